@@ -1,0 +1,1 @@
+"""What `import x3drt` gives."""

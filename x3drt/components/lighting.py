@@ -1,0 +1,21 @@
+"""The Lighting component."""
+
+from x3drt.components.core import X3DChildNode
+from x3drt.core.field_types import SFBool, SFColor, SFFloat, SFVec3f
+from x3drt.core.fields import Field
+
+
+class X3DLightNode(X3DChildNode, component="Lighting"):
+    ambientIntensity = Field(SFFloat, 0)
+    color = Field(SFColor, (1, 1, 1))
+    intensity = Field(SFFloat, 1)
+    on = Field(SFBool, True)
+    shadowIntensity = Field(SFFloat, 1)
+    shadows = Field(SFBool, False)
+
+    table_role = "light"
+
+
+class DirectionalLight(X3DLightNode):
+    direction = Field(SFVec3f, (0, 0, -1))
+    global_ = Field(SFBool, False)

@@ -1,0 +1,123 @@
+"""The Shape component."""
+
+import numpy as np
+
+from x3drt.components.core import X3DChildNode
+from x3drt.components.grouping import X3DBoundedObject
+from x3drt.core.field_types import MFNode, MFRotation, MFVec3f, SFBool, SFColor, SFFloat, SFNode, SFString
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+
+
+class X3DShapeNode(X3DChildNode, X3DBoundedObject, component="Shape"):
+    appearance = Field(SFNode, accepts="X3DAppearanceNode")
+    castShadow = Field(SFBool, True)
+    geometry = Field(SFNode, accepts="X3DGeometryNode")
+
+    table_role = "shape"
+    #: Made from glTF: its colours are linear and are drawn with gamma, which X3D's own are not.
+    linear_colors: bool = False
+
+
+class Shape(X3DShapeNode):
+    pass
+
+
+class InstancedShape(X3DShapeNode, component="X_ITE"):
+    """X_ITE's extension: one shape, placed many times. A list that is too short repeats its last value."""
+
+    translations = Field(MFVec3f)
+    rotations = Field(MFRotation)
+    scales = Field(MFVec3f)
+    scaleOrientations = Field(MFRotation)
+    centers = Field(MFVec3f)
+
+    def instance_matrices(self) -> Floats:
+        lists = self.translations, self.rotations, self.scales, self.scaleOrientations, self.centers
+        defaults = (0, 0, 0), (0, 0, 1, 0), (1, 1, 1), (0, 0, 1, 0), (0, 0, 0)
+        rows = np.arange(max(map(len, lists)))
+        *parts, centers = (
+            np.asarray(given if len(given) else [default], np.float64).take(rows, 0, mode="clip")
+            for given, default in zip(lists, defaults, strict=True)
+        )
+        return transforms.compose(transforms.TransformParts(*parts), centers)
+
+
+class X3DAppearanceNode(Node, component="Shape"):
+    pass
+
+
+class Appearance(X3DAppearanceNode, container_field="appearance"):
+    acousticProperties = Field(SFNode, accepts="AcousticProperties")
+    alphaCutoff = Field(SFFloat, 0.5)
+    alphaMode = Field(SFString, "AUTO")
+    backMaterial = Field(SFNode, accepts="X3DMaterialNode")
+    fillProperties = Field(SFNode, accepts="FillProperties")
+    lineProperties = Field(SFNode, accepts="LineProperties")
+    material = Field(SFNode, accepts="X3DMaterialNode")
+    pointProperties = Field(SFNode, accepts="PointProperties")
+    shaders = Field(MFNode, accepts="X3DShaderNode")
+    texture = Field(SFNode, accepts="X3DTextureNode")
+    textureTransform = Field(SFNode, accepts="X3DTextureTransformNode")
+
+
+class X3DAppearanceChildNode(Node, component="Shape"):
+    pass
+
+
+class X3DMaterialNode(X3DAppearanceChildNode):
+    pass
+
+
+class X3DOneSidedMaterialNode(X3DMaterialNode):
+    emissiveTextureMapping = Field(SFString)
+    normalScale = Field(SFFloat, 1)
+    normalTextureMapping = Field(SFString)
+
+
+class Material(X3DOneSidedMaterialNode, container_field="material"):
+    ambientIntensity = Field(SFFloat, 0.2)
+    ambientTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    ambientTextureMapping = Field(SFString)
+    diffuseColor = Field(SFColor, (0.8, 0.8, 0.8))
+    diffuseTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    diffuseTextureMapping = Field(SFString)
+    emissiveColor = Field(SFColor, (0, 0, 0))
+    emissiveTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    normalTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    occlusionStrength = Field(SFFloat, 1)
+    occlusionTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    occlusionTextureMapping = Field(SFString)
+    shininess = Field(SFFloat, 0.2)
+    shininessTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    shininessTextureMapping = Field(SFString)
+    specularColor = Field(SFColor, (0, 0, 0))
+    specularTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    specularTextureMapping = Field(SFString)
+    transparency = Field(SFFloat, 0)
+
+
+class PhysicalMaterial(X3DOneSidedMaterialNode, container_field="material"):
+    baseColor = Field(SFColor, (1, 1, 1))
+    baseTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    baseTextureMapping = Field(SFString)
+    emissiveColor = Field(SFColor, (0, 0, 0))
+    emissiveTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    metallic = Field(SFFloat, 1)
+    metallicRoughnessTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    metallicRoughnessTextureMapping = Field(SFString)
+    normalTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    occlusionStrength = Field(SFFloat, 1)
+    occlusionTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    occlusionTextureMapping = Field(SFString)
+    roughness = Field(SFFloat, 1)
+    transparency = Field(SFFloat, 0)
+
+
+class UnlitMaterial(X3DOneSidedMaterialNode, container_field="material"):
+    emissiveColor = Field(SFColor, (1, 1, 1))
+    emissiveTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    normalTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    transparency = Field(SFFloat, 0)

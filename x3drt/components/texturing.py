@@ -1,0 +1,92 @@
+"""The Texturing component."""
+
+from base64 import b64encode
+from typing import Self
+
+from x3drt.components.networking import X3DLoadedUrlObject
+from x3drt.components.shape import X3DAppearanceChildNode
+from x3drt.core.field_types import (
+    MFNode,
+    MFString,
+    SFBool,
+    SFColorRGBA,
+    SFFloat,
+    SFImage,
+    SFInt32,
+    SFNode,
+    SFString,
+    SFVec2f,
+)
+from x3drt.core.fields import INITIALIZE_ONLY, Field
+from x3drt.core.node import Node
+from x3drt.geometry.arrays import Array
+
+
+class X3DTextureNode(X3DAppearanceChildNode, component="Texturing"):
+    description = Field(SFString)
+
+
+class X3DSingleTextureNode(X3DTextureNode):
+    pass
+
+
+class X3DTexture2DNode(X3DSingleTextureNode):
+    repeatS = Field(SFBool, True, INITIALIZE_ONLY)
+    repeatT = Field(SFBool, True, INITIALIZE_ONLY)
+    textureProperties = Field(SFNode, access=INITIALIZE_ONLY, accepts="TextureProperties")
+
+
+class ImageTexture(X3DTexture2DNode, X3DLoadedUrlObject, container_field="texture"):
+    url = Field(MFString, deferrable=True)
+
+    content_kind = "image"
+    #: For an image that came inside another file: its bytes and media type, and the decoded pixels.
+    embedded_file: tuple[bytes | memoryview, str] | None = None
+    embedded_pixels: Array | None = None
+
+    @classmethod
+    def embedding(cls, data: bytes | memoryview, media_type: str, pixels: Array) -> Self:
+        """A texture that is loaded already. Its `url` becomes a data URI when somebody reads it."""
+        texture = cls.from_values(
+            {"embedded_file": (data, media_type), "embedded_pixels": pixels, "has_lifecycle": False}
+        )
+        texture.defer_field("url", lambda: (f"data:{media_type};base64,{b64encode(data).decode()}",))
+        return texture
+
+    def texture_pixels(self) -> Array | None:
+        """As an SFImage is held: uint8 (height, width, components), bottom row first. None until loaded."""
+        return self.embedded_pixels if self.ticket is None else self.loaded_content
+
+
+class PixelTexture(X3DTexture2DNode, container_field="texture"):
+    image = Field(SFImage)
+
+
+class TextureProperties(Node, component="Texturing", container_field="textureProperties"):
+    anisotropicDegree = Field(SFFloat, 1)
+    borderColor = Field(SFColorRGBA, (0, 0, 0, 0))
+    borderWidth = Field(SFInt32, 0)
+    boundaryModeR = Field(SFString, "REPEAT")
+    boundaryModeS = Field(SFString, "REPEAT")
+    boundaryModeT = Field(SFString, "REPEAT")
+    generateMipMaps = Field(SFBool, False, INITIALIZE_ONLY)
+    magnificationFilter = Field(SFString, "FASTEST")
+    minificationFilter = Field(SFString, "FASTEST")
+    textureCompression = Field(SFString, "FASTEST")
+    texturePriority = Field(SFFloat, 0)
+
+
+class X3DTextureTransformNode(X3DAppearanceChildNode, component="Texturing"):
+    pass
+
+
+class TextureTransform(X3DTextureTransformNode, container_field="textureTransform"):
+    center = Field(SFVec2f, (0, 0))
+    mapping = Field(SFString)
+    rotation = Field(SFFloat, 0)
+    scale = Field(SFVec2f, (1, 1))
+    translation = Field(SFVec2f, (0, 0))
+
+
+class MultiTextureTransform(X3DTextureTransformNode, container_field="textureTransform"):
+    textureTransform = Field(MFNode, accepts="X3DSingleTextureTransformNode")

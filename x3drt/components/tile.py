@@ -1,0 +1,55 @@
+"""The Tile node. It holds fields only: `x3drt.streaming` decides what is loaded and drawn."""
+
+from typing import Any
+
+from x3drt.components.core import X3DChildNode
+from x3drt.components.networking import Inline
+from x3drt.core.behaviour import Batch, Context
+from x3drt.core.field_types import MFDouble, MFNode, SFBool, SFDouble, SFFloat, SFMatrix4d, SFNode, SFString
+from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
+from x3drt.core.node import Node
+
+
+class Tile(X3DChildNode, component="Tiles"):
+    """One piece of a world, with its finer pieces as `children`. `docs/tile.md` defines the fields."""
+
+    boundingVolume = Field(MFDouble, also=("tileVolume",))
+    contentVolume = Field(MFDouble)
+    requestVolume = Field(MFDouble)
+    geometricError = Field(SFDouble, 0, also=("contentError",))
+    refine = Field(SFString)
+    transform = Field(SFMatrix4d)
+    maxScreenSpaceError = Field(SFFloat, 0)
+    distanceMode = Field(SFString, "NEAREST", INITIALIZE_ONLY)
+    contentUpAxis = Field(SFString, access=INITIALIZE_ONLY)
+    geoOrigin = Field(SFNode, access=INITIALIZE_ONLY, accepts="GeoOrigin")
+    implicitTiling = Field(SFNode, access=INITIALIZE_ONLY, accepts="ImplicitTiling")
+    content = Field(SFNode, accepts="X3DChildNode")
+    children = Field(MFNode, accepts="X3DChildNode", deferrable=True)
+    showContent = Field(SFBool, access=OUTPUT_ONLY)
+    contentDrawn = Field(SFBool, access=OUTPUT_ONLY)
+
+    table_role = "tile"
+    #: FreeWRL writes these. A volume's kind follows from its length, and `showContent` is ours to send.
+    ignored_attributes = frozenset({"boundingVolumeType", "contentVolumeType", "showContent"})
+
+    @property
+    def active_content(self) -> Node | None:
+        """`content`, or for an implicit root the link to its first subtree."""
+        return self.hidden_nodes[0] if self.hidden_nodes else self.content
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        show = cls.node_fields["showContent"]
+        routes = [route for tile in nodes for route in tile.routes_out if route.source_field is show]
+        # Whatever their `load` says, driven Inlines wait for the first selection.
+        eager = [to for _, _, to, field in routes if isinstance(to, Inline) and field.name == "load" and to.load]
+        for inline in eager:
+            inline.__dict__["load"] = False
+        context.keep_loaded(eager, [False] * len(eager))
+
+    @classmethod
+    def on_stop(cls, nodes: Batch[Any], context: Context) -> None:
+        for tile in nodes:
+            tile.__dict__.pop("showContent", None)
+            tile.__dict__.pop("contentDrawn", None)

@@ -1,0 +1,115 @@
+"""The one behaviour API, for built-in and plug-in nodes alike.
+
+Hooks take all the affected nodes of a class at once, so that numpy can do the work; one event is a batch of one.
+
+    class Doubler(X3DChildNode):
+        set_value = Field(SFFloat, access=INPUT_ONLY)
+        value_changed = Field(SFFloat, access=OUTPUT_ONLY)
+
+        @on_batch("set_value")
+        @staticmethod
+        def _double(nodes, values, context):
+            context.send(nodes, "value_changed", [2 * value for value in values])
+
+`on` adapts a plain method to that. `Node.on_start` and its siblings cover the life cycle, and
+`x3drt.core.roles` has the hooks for grouping, geometry, following the viewer and loading.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from x3drt.core.diagnostics import Diagnostics
+from x3drt.core.node import Node
+
+if TYPE_CHECKING:
+    from x3drt.core.roles import Loadable
+    from x3drt.core.scene import Scene
+
+N = TypeVar("N", bound=Node, covariant=True)
+T = TypeVar("T")
+
+
+class Batch(tuple[N, ...]):
+    """Nodes of one class. A batch that recurs frame after frame is the same object, so it can keep packed arrays."""
+
+    @cached_property
+    def _kept(self) -> dict[Hashable, tuple[object, Any]]:
+        return {}
+
+    def keep(self, key: Hashable, version: object, make: Callable[[], T]) -> T:
+        """The result of `make`, made again only when `version` changes."""
+        kept = self._kept.get(key)
+        if kept is None or kept[0] != version:
+            kept = self._kept[key] = version, make()
+        return kept[1]
+
+
+def by_class(nodes: Iterable[N]) -> dict[type[N], Batch[N]]:
+    groups: dict[type[N], list[N]] = {}
+    for node in nodes:
+        groups.setdefault(type(node), []).append(node)
+    return {cls: Batch(group) for cls, group in groups.items()}
+
+
+class Context(Protocol):
+    """What a running node may ask of its browser. Main thread only."""
+
+    #: The time of this frame's events, in seconds.
+    now: float
+    #: The top scene.
+    scene: "Scene"
+    diagnostics: Diagnostics
+
+    def send(self, nodes: Sequence[Node], field: str, values: Sequence[Any]) -> None:
+        """An event on the named field of each node. The nodes are of one class; the values are in their held form."""
+
+    def emit(self, node: Node, field: str, value: object) -> None:
+        """One event, whose value is converted as an assignment's is."""
+
+    def version(self, cls: type[Node], *fields: str) -> int:
+        """A number that grows with every event on these fields of the class; for `Batch.keep`."""
+
+    def shared(self, kind: type[T]) -> T:
+        """This browser's one instance of `kind`, for state that nodes hold in common, such as a binding stack."""
+
+    def call_back(self, node: Node) -> None:
+        """Asks for `on_events_processed` once the cascade has run dry."""
+
+    def touch(self, nodes: Sequence[Node]) -> None:
+        """Says that what the nodes' role hooks answer has changed, though none of their fields has."""
+
+    def keep_loaded(self, nodes: Sequence["Loadable"], wanted: Sequence[bool]) -> None:
+        """Asks the pager for each node's content, or lets it go. `Loadable.on_content` tells of the outcome."""
+
+    def reload(self, nodes: Sequence["Loadable"]) -> None:
+        """Forgets the nodes' content, and loads again that which is wanted."""
+
+    def in_top_scene(self, node: Node) -> bool:
+        """Whether the node belongs to the top scene rather than to loaded content."""
+
+
+Handler = Callable[[Batch[Any], Sequence[Any], Context], None]
+
+
+def on_batch(*fields: str) -> Callable[[Handler], Handler]:
+    """Makes a static method `(nodes, values, context)` the handler of events on the fields."""
+
+    def mark(handler: Handler) -> Handler:
+        setattr(handler, "handles", fields)  # noqa: B010 - a callable's type has no such attribute
+        return handler
+
+    return mark
+
+
+def on(*fields: str) -> Callable[[Callable[[Any, Any, Context], None]], Handler]:
+    """Makes a method `(self, value, context)` the handler of events on the fields."""
+
+    def adapt(method: Callable[[Any, Any, Context], None]) -> Handler:
+        def each(nodes: Batch[Any], values: Sequence[Any], context: Context) -> None:
+            for node, value in zip(nodes, values, strict=True):
+                method(node, value, context)
+
+        return on_batch(*fields)(each)
+
+    return adapt

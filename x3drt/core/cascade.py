@@ -1,0 +1,146 @@
+"""The event cascade.
+
+Events travel in batches: one field, many nodes, a value for each. Where a batch goes next is worked out once and
+kept as a plan, so a clock that drives 10,000 interpolators costs a few steps a frame, not 20,000.
+
+A loop ends because each field sends along its ROUTEs at most once in a cascade. The clock plays no part in that, as
+many cascades can run at one time.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from x3drt.core import limits
+from x3drt.core.behaviour import Batch, Context, by_class
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+
+#: Told of every batch of events once its values are stored.
+Watcher = Callable[[Field[Any], Batch[Any], Sequence[Any]], None]
+
+_WORTH_A_PLAN = 16  # ROUTEs out of one batch
+_MOST_PLANS = 1024
+
+
+class _Leg(NamedTuple):
+    """The ROUTEs from one batch to one field; `picks` says which of the values each target gets."""
+
+    field: Field[Any]
+    targets: Batch[Any]
+    picks: list[int]
+
+
+class Cascade:
+    def __init__(self, context: Context) -> None:
+        self.watchers: list[Watcher] = []
+        #: How many batches each field has had.
+        self.versions: Counter[Field[Any]] = Counter()
+        self._context = context
+        self._posted: deque[tuple[Node, Field[Any], Any]] = deque()
+        self._queue: deque[tuple[Field[Any], Batch[Any], Sequence[Any]]] = deque()
+        self._callbacks: dict[Node, None] = {}
+        self._sent: dict[Field[Any], Batch[Any] | set[Node]] = {}
+        self._plans: dict[tuple[Field[Any], Node], tuple[Batch[Any], list[_Leg]]] = {}
+
+    @property
+    def idle(self) -> bool:
+        return not (self._posted or self._queue or self._callbacks)
+
+    def post(self, node: Node, field: Field[Any], value: object) -> None:
+        """An event from outside, for the next cascade. Any thread may call this."""
+        self._posted.append((node, field, value))
+
+    def send(self, nodes: Sequence[Node], field: str, values: Sequence[Any]) -> None:
+        if nodes:
+            batch = nodes if isinstance(nodes, Batch) else Batch(nodes)
+            self._queue.append((batch[0].field_spellings[field], batch, values))
+
+    def call_back(self, node: Node) -> None:
+        self._callbacks[node] = None
+
+    def routes_changed(self) -> None:
+        self._plans.clear()
+
+    def begin(self) -> None:
+        """Starts a new cascade, in which every field may send again."""
+        self._sent.clear()
+
+    def take_posted(self) -> None:
+        """Queues the events from outside. Of several assignments to one field, the last counts."""
+        events = [self._posted.popleft() for _ in range(len(self._posted))]
+        last = {(node, field): index for index, (node, field, _) in enumerate(events)}
+        groups: dict[tuple[type, Field[Any]], tuple[list[Node], list[Any]]] = {}
+        for index, (node, field, value) in enumerate(events):
+            if last[node, field] == index or not (field.sends or field.initializable):
+                nodes, values = groups.setdefault((type(node), field), ([], []))
+                nodes.append(node)
+                values.append(value)
+        self._queue += [(field, Batch(nodes), values) for (_, field), (nodes, values) in groups.items()]
+
+    def run(self) -> None:
+        """Delivers events until none is left."""
+        steps = 0
+        while self._queue or self._callbacks:
+            steps += 1
+            if steps > limits.CASCADE_STEPS.most:
+                self._queue.clear()
+                self._callbacks.clear()
+                limits.CASCADE_STEPS.check(steps)
+            if self._queue:
+                self._deliver(*self._queue.popleft())
+            else:
+                waiting, self._callbacks = self._callbacks, {}
+                for cls, nodes in by_class(waiting).items():
+                    cls.on_events_processed(nodes, self._context)
+
+    def _deliver(self, field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:
+        if field.sends or field.initializable:
+            attribute = field.attribute
+            for node, value in zip(nodes, values, strict=True):
+                node.__dict__[attribute] = value
+        self.versions[field] += 1
+        for watcher in self.watchers:
+            watcher(field, nodes, values)
+        handler = nodes[0].event_handlers.get(field)
+        if handler is not None:
+            handler(nodes, values, self._context)
+        if field.sends:
+            self._route(field, nodes, values)
+
+    def _route(self, field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:
+        earlier = self._sent.get(field)
+        if earlier is None:
+            self._sent[field] = nodes  # most fields get one batch a cascade, and never need the set
+        else:
+            earlier = self._sent[field] = earlier if isinstance(earlier, set) else set(earlier)
+            if not earlier.isdisjoint(nodes):
+                values = [value for node, value in zip(nodes, values, strict=True) if node not in earlier]
+                nodes = Batch(node for node in nodes if node not in earlier)
+                if not nodes:
+                    return
+            earlier.update(nodes)
+        for target_field, targets, picks in self._plan(field, nodes):
+            self._queue.append((target_field, targets, [values[pick] for pick in picks]))
+
+    def _plan(self, field: Field[Any], nodes: Batch[Any]) -> list[_Leg]:
+        key = field, nodes[0]
+        known = self._plans.get(key)
+        if known is not None and (known[0] is nodes or known[0] == nodes):
+            return known[1]
+        groups: dict[tuple[type, Field[Any]], tuple[list[Node], list[int]]] = {}
+        # Fan-in can put a node in a batch twice; it sends its last value.
+        for node, index in dict(zip(nodes, range(len(nodes)), strict=True)).items():
+            for _, source_field, target, target_field in node.routes_out:
+                if source_field is field:
+                    group = groups.get((type(target), target_field))
+                    if group is None:
+                        group = groups[type(target), target_field] = [], []
+                    group[0].append(target)
+                    group[1].append(index)
+        legs = [_Leg(target_field, Batch(targets), picks) for (_, target_field), (targets, picks) in groups.items()]
+        if len(nodes) >= _WORTH_A_PLAN or len(nodes[0].routes_out) >= _WORTH_A_PLAN:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[key] = nodes, legs
+        return legs

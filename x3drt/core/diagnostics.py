@@ -1,0 +1,90 @@
+"""Errors and warnings, each with the place it is about."""
+
+import sys
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from x3drt.core import urls
+
+
+class Place(NamedTuple):
+    url: str = ""
+    line: int = 0
+
+    def describe(self, message: str) -> str:
+        where = urls.display(self.url) + (f":{self.line}" if self.line and self.url else "")
+        return f"{where}: {message}" if where else message
+
+
+NOWHERE = Place()
+
+
+class X3DError(Exception):
+    """A failure that the user can act on. Its text is one line: the place, the cause and any cure."""
+
+    def __init__(self, message: str, place: Place = NOWHERE) -> None:
+        super().__init__(message, place)
+        self.message, self.place = message, place
+
+    def __str__(self) -> str:
+        return self.place.describe(self.message)
+
+
+class Severity(Enum):
+    #: Valid, or read as it was meant.
+    WARNING = "warning"
+    #: Against the standard. Loading goes on with what can be used.
+    ERROR = "error"
+    #: A file or a node is left out of the result.
+    MISSING = "missing"
+
+
+class Problem(NamedTuple):
+    severity: Severity
+    message: str
+    place: Place
+
+    def __str__(self) -> str:
+        return self.place.describe(self.message)
+
+
+def print_problem(problem: Problem) -> None:
+    print(f"warning: {problem}", file=sys.stderr)
+
+
+class Diagnostics:
+    """Collects the problems that do not stop a job, and passes each to `listener` once. Any thread may report."""
+
+    def __init__(self, listener: Callable[[Problem], None] | None = print_problem) -> None:
+        self.listener = listener
+        self._problems: dict[object, Problem] = {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(self._problems.values())
+
+    @property
+    def missing(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity is Severity.MISSING]
+
+    def report(self, severity: Severity, message: str, place: Place = NOWHERE, *, once: object = None) -> None:
+        """Of the problems that share a `once` key only the first is kept."""
+        problem = Problem(severity, message, place)
+        if self._problems.setdefault(once or problem, problem) is problem and self.listener:
+            self.listener(problem)
+
+    def warn(self, message: str, place: Place = NOWHERE) -> None:
+        self.report(Severity.WARNING, message, place)
+
+    def error(self, message: str, place: Place = NOWHERE) -> None:
+        self.report(Severity.ERROR, message, place)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A hint to append to a message, or nothing."""
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), spellings, 1, 0.7)
+    return f"; did you mean {spellings[close[0]]}?" if close else ""

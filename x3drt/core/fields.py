@@ -1,0 +1,64 @@
+"""Field declarations. Parsers, writers, ROUTEs and scripts all read these."""
+
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from x3drt.core.field_types import FieldType, MFNode, SFNode
+
+T = TypeVar("T")
+
+
+class Access(Enum):
+    INITIALIZE_ONLY = "initializeOnly"
+    INPUT_ONLY = "inputOnly"
+    OUTPUT_ONLY = "outputOnly"
+    INPUT_OUTPUT = "inputOutput"
+
+
+INITIALIZE_ONLY, INPUT_ONLY, OUTPUT_ONLY, INPUT_OUTPUT = Access
+
+
+class Field(Generic[T]):
+    """One field, declared as an attribute of a node class: `radius = Field(SFFloat, 1, INITIALIZE_ONLY)`.
+
+    `accepts` names the node types that a node field takes, joined by `|`. `also` gives other names for the field.
+    A `deferrable` field's value can be made when it is first read; see `Node.defer_field`.
+    """
+
+    #: The standard's name, and the Python attribute. They differ for keywords: `global` is `global_`.
+    name: str
+    attribute: str
+
+    def __init__(
+        self,
+        type: FieldType[T],
+        default: object = None,
+        access: Access = INPUT_OUTPUT,
+        *,
+        accepts: str = "",
+        also: tuple[str, ...] = (),
+        deferrable: bool = False,
+    ) -> None:
+        self.type, self.access = type, access
+        self.default = type.initial if default is None else type.coerce(default)
+        self.accepts, self.also, self.deferrable = tuple(filter(None, accepts.split("|"))), also, deferrable
+        self.receives = access in (INPUT_ONLY, INPUT_OUTPUT)
+        self.sends = access in (OUTPUT_ONLY, INPUT_OUTPUT)
+        #: A file may give it a value.
+        self.initializable = access in (INITIALIZE_ONLY, INPUT_OUTPUT)
+        self.holds_nodes = type.name in (SFNode.name, MFNode.name)
+
+    def __repr__(self) -> str:
+        return f"<{self.type} {self.access.value} {self.name}>"
+
+    def __get__(self, node: Any, owner: object = None) -> T:
+        # Only deferrable fields stay on the class; Node replaces the others by their defaults.
+        make = None if node is None else node.__dict__.pop("_make_" + self.attribute, None)
+        if make is None:
+            return self.default
+        value = node.__dict__[self.attribute] = make()
+        return value
+
+    if TYPE_CHECKING:
+
+        def __set__(self, node: Any, value: object) -> None: ...

@@ -1,0 +1,23 @@
+"""Limits on size, nesting and expansion. Each lies above what real files need."""
+
+from dataclasses import dataclass
+
+from x3drt.core.diagnostics import NOWHERE, Place, X3DError
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    most: int
+    what: str
+
+    def check(self, amount: float, place: Place = NOWHERE) -> None:
+        if amount > self.most:
+            raise X3DError(f"over the limit of {self.most:,} {self.what}", place)
+
+
+FILE_BYTES = Limit(2**31, "bytes in one file, after decompression")
+IMAGE_PIXELS = Limit(2**28, "pixels in one image")
+NESTING = Limit(5_000, "levels of nested nodes")
+INLINE_NESTING = Limit(100, "levels of files within files")
+INSTANCES = Limit(5_000_000, "node instances, counting each USE")
+CASCADE_STEPS = Limit(2_000_000, "steps in one event cascade")

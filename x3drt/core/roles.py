@@ -1,0 +1,132 @@
+"""The parts that a node can play in a scene. The runtime knows nodes through these alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, ClassVar
+
+from x3drt.core.behaviour import Batch, Context
+from x3drt.core.node import Node
+from x3drt.geometry.arrays import Bools, Floats, Ints
+from x3drt.geometry.mesh import Mesh
+
+#: Values of `Grouping.chosen_member` other than an index.
+ALL_MEMBERS, NO_MEMBER = -2, -1
+
+
+class Grouping(Node):
+    """Holds other nodes in a coordinate frame. The hooks are asked again after any event on the node."""
+
+    #: Some member may be left out; content under such a node is not expected on screen.
+    chooses: ClassVar[bool] = False
+
+    def group_members(self) -> Sequence[Node]:
+        raise NotImplementedError
+
+    def chosen_member(self) -> int:
+        """The index of the one member to show, `ALL_MEMBERS` or `NO_MEMBER`."""
+        return ALL_MEMBERS
+
+    @classmethod
+    def local_matrices(cls, nodes: Batch[Any]) -> Floats | None:
+        """(n, 4, 4) from the members' frame to the node's own. None: the frames are the same."""
+        return None
+
+
+class Geometry(Node):
+    """Makes a mesh. It is asked again after any event on the node or on a node below it."""
+
+    def make_mesh(self) -> Mesh | None:
+        """None: nothing to draw. Raises X3DError if the fields make no sense. May run on a worker thread."""
+        raise NotImplementedError
+
+    @classmethod
+    def make_meshes(cls, nodes: Batch[Any]) -> Sequence[Mesh | None]:
+        """Override this instead where many small meshes are made faster together. Nodes may share a mesh."""
+        return [node.make_mesh() for node in nodes]
+
+
+@dataclass(slots=True)
+class Sight:
+    """How the viewer sees each instance of some nodes. A node that is USEd twice comes twice."""
+
+    nodes: Batch[Any]
+    #: (n, 4, 4) from the frame that each node stands in to the viewer's, who looks along -Z.
+    eye_from_local: Floats
+    #: False under a member that is not chosen.
+    shown: Bools
+    #: The four side planes and the near plane in the viewer's frame, (5, 4); a point inside has `plane @ p >= 0`.
+    frustum: Floats
+    #: The height in pixels of one metre at a distance of one metre.
+    pixels_per_metre: float
+    #: A grouping node's answer, per instance, in place of `chosen_member` and `local_matrices`.
+    choices: Ints | None = None
+    matrices: Floats | None = None
+
+
+class ViewDependent(Node):
+    """Follows the viewer, as LOD, Billboard and ProximitySensor do."""
+
+    @classmethod
+    def on_view(cls, sight: Sight, context: Context) -> None:
+        """Called once a frame, after the cascade. The events it sends start a second one."""
+        raise NotImplementedError
+
+
+class LoadState(Enum):
+    IDLE = "idle"
+    QUEUED = "queued"
+    LOADING = "loading"
+    LOADED = "loaded"
+    FAILED = "failed"
+
+
+class Ticket:
+    """One node's claim on its content. Only the pager writes to it."""
+
+    __slots__ = ("cargo", "held", "node", "state")
+
+    def __init__(self, node: "Loadable") -> None:
+        self.node = node
+        self.state = LoadState.IDLE
+        #: The node wants the content now. Loaded content that is not held lies in the cache.
+        self.held = False
+        self.cargo: Cargo | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Cargo:
+    """Decoded content."""
+
+    #: A Scene for an Inline, pixels for a texture.
+    value: Any
+    #: Where it came from, of all the URLs that were offered.
+    url: str
+    #: Its size in memory.
+    size: int = 0
+    #: For a Scene: all its nodes, and those among them that do more than lie there and be drawn.
+    nodes: Sequence[Node] = ()
+    lively: Sequence[Node] = ()
+
+
+class Loadable(Node):
+    """Has content in another file, which the pager loads in the background. See `Context.keep_loaded`."""
+
+    #: Which reader of `x3drt.formats.content` decodes it.
+    content_kind: ClassVar[str] = "scene"
+
+    ticket: Ticket | None = None
+
+    def content_urls(self) -> Sequence[str]:
+        """Tried in order, relative to `source_url`."""
+        raise NotImplementedError
+
+    @property
+    def loaded_content(self) -> Any:
+        """The content, while it is loaded and held; else None."""
+        ticket = self.ticket
+        return ticket.cargo.value if ticket is not None and ticket.held and ticket.cargo is not None else None
+
+    @classmethod
+    def on_content(cls, nodes: Batch[Any], context: Context) -> None:
+        """The nodes' content has come, gone or failed."""

@@ -1,0 +1,75 @@
+"""A scene: the nodes of one file, their names and their ROUTEs."""
+
+from collections.abc import Iterable, Iterator
+
+from x3drt.core.diagnostics import Diagnostics, did_you_mean
+from x3drt.core.field_types import MFNode
+from x3drt.core.fields import Field
+from x3drt.core.node import Node, walk
+from x3drt.core.roles import Grouping
+from x3drt.core.routes import Route
+
+
+class SceneRoot(Grouping):
+    """Holds a scene's root nodes, so that changing them is an event like any other."""
+
+    children = Field(MFNode)
+
+    def group_members(self) -> tuple[Node, ...]:
+        return self.children
+
+
+class Scene:
+    def __init__(self, nodes: Iterable[Node] = (), url: str = "", diagnostics: Diagnostics | None = None) -> None:
+        self.root = SceneRoot.from_values({"children": tuple(nodes)})
+        self.url = url
+        self.diagnostics = diagnostics or Diagnostics()
+        #: By DEF name; of two nodes with one name, the later.
+        self.named: dict[str, Node] = {}
+        #: An ordered set, with the line of each.
+        self.routes: dict[Route, int] = {}
+        self.version, self.profile = "4.0", "Full"
+        self.components: dict[str, int] = {}
+        #: The header's `meta` statements, as their attributes: name, content and so on.
+        self.meta: list[dict[str, str]] = []
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        """The root nodes."""
+        return self.root.children
+
+    @nodes.setter
+    def nodes(self, nodes: Iterable[Node]) -> None:
+        self.root.children = nodes
+
+    def walk(self) -> Iterator[Node]:
+        """Every node of this file once. This makes all the Tiles of a tileset."""
+        return walk(self.nodes)
+
+    def __getitem__(self, name: str) -> Node:
+        """The node with this DEF name."""
+        if name not in self.named:  # it may have been added since the scene was read
+            self.named = {node.def_name: node for node in self.walk() if node.def_name} | self.named
+        if name not in self.named:
+            raise KeyError(f"no node is named {name}{did_you_mean(name, self.named)}")
+        return self.named[name]
+
+    def add_route(self, source: Node | str, output: str, target: Node | str, input: str) -> Route:
+        """Nodes may be given by name. Adding a ROUTE again changes nothing."""
+        route = Route.between(self._node(source), output, self._node(target), input)
+        self.connect(route)
+        return route
+
+    def remove_route(self, source: Node | str, output: str, target: Node | str, input: str) -> None:
+        route = Route.between(self._node(source), output, self._node(target), input)
+        if self.routes.pop(route, None) is not None:
+            route.disconnect()
+
+    def connect(self, route: Route, line: int = 0) -> None:
+        """Adds a ROUTE that is known to be sound."""
+        if route not in self.routes:
+            self.routes[route] = line
+            route.connect()
+
+    def _node(self, node: Node | str) -> Node:
+        return self[node] if isinstance(node, str) else node

@@ -1,0 +1,57 @@
+"""The one way in: from a file's bytes to a scene, or to whatever else a node loads."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from x3drt.core import urls
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.node import Node, walk
+from x3drt.core.roles import Cargo, Loadable, ViewDependent
+from x3drt.core.scene import Scene
+from x3drt.formats.scenes import read_scene
+from x3drt.formats.source import Source
+
+_BYTES_PER_NODE = 500
+
+
+def _reader(module: str, function: str) -> Callable[..., Any]:
+    return getattr(import_module(f"x3drt.formats.{module}"), function)
+
+
+#: By `Loadable.content_kind`. Modules are imported when first needed, since start-up time counts.
+_READERS: dict[str, Callable[[Source, Loadable], Any]] = {
+    "scene": lambda source, _: read_scene(source),
+    "image": lambda source, _: _reader("images", "read_image")(source),
+    "subtree": lambda source, node: _reader("tileset.implicit", "read_subtree")(source, node),
+    "bytes": lambda source, _: source.data,
+}
+
+
+def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> Cargo:
+    """Fetches and decodes the first of the node's URLs that works. Runs on a worker thread."""
+    errors = []
+    for reference in filter(None, node.content_urls()):
+        url = urls.resolve(node.source_url, reference)
+        try:
+            source = Source.fetch(url, fetcher, diagnostics, node.source_url)
+            source.up_axis = getattr(node, "up_axis", "")
+            return _pack(_READERS[node.content_kind](source, node), url)
+        except X3DError as error:
+            errors.append(error)
+    raise errors[0] if errors else X3DError(f"{node.type_name} has no URL", node.source_place)
+
+
+def _pack(value: Any, url: str) -> Cargo:
+    if not isinstance(value, Scene):
+        return Cargo(value, url, value.nbytes if isinstance(value, np.ndarray) else len(value))
+    nodes = list(walk([value.root], running=True))
+    lively = [node for node in nodes if node.has_lifecycle or isinstance(node, ViewDependent)]
+    return Cargo(value, url, sum(map(_size, nodes)), nodes, lively)
+
+
+def _size(node: Node) -> int:
+    return _BYTES_PER_NODE + sum([value.nbytes for value in node.__dict__.values() if type(value) is np.ndarray])

@@ -1,0 +1,31 @@
+"""Images, as an SFImage is held: uint8 (height, width, 1 to 4 components), bottom row first."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from x3drt.core import limits
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.formats.source import Source
+from x3drt.geometry.arrays import Array
+
+
+def read_image(source: Source) -> Array:
+    return decode_image(source.data, Place(source.url))
+
+
+def decode_image(data: bytes | memoryview, place: Place) -> Array:
+    try:
+        image: Image.Image = Image.open(io.BytesIO(data))
+        limits.IMAGE_PIXELS.check(image.width * image.height, place)
+        if image.mode.startswith("I;16"):
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        grey = image.mode in ("1", "L", "LA", "I", "F")
+        mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
+        rows = (image if image.mode == mode else image.convert(mode)).tobytes("raw", mode, 0, -1)
+    except Image.UnidentifiedImageError:
+        raise X3DError("not an image in a known format", place) from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise X3DError(f"damaged image: {error}", place) from None
+    return np.frombuffer(rows, np.uint8).reshape(image.height, image.width, len(mode))

@@ -1,0 +1,57 @@
+"""A file that is being read, with what its reader needs to reach the files that it names."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from x3drt.core import limits, urls
+from x3drt.core.diagnostics import Diagnostics, Place, X3DError
+from x3drt.core.fetching import Fetcher
+
+
+@dataclass(slots=True)
+class Source:
+    url: str
+    #: Never gzip: that is undone on the way in.
+    data: bytes
+    fetcher: Fetcher
+    diagnostics: Diagnostics
+    #: "X", "Y" or "Z" under a Tile tree that turns glTF-based content from that axis to Z up; else empty.
+    up_axis: str = ""
+
+    @classmethod
+    def fetch(cls, url: str, fetcher: Fetcher, diagnostics: Diagnostics, referrer: str = "") -> "Source":
+        url, data = fetcher.fetch(url, referrer)
+        return cls(url, inflate(data, url), fetcher, diagnostics)
+
+    def follow(self, reference: str) -> "Source":
+        """The file that this one refers to."""
+        url, data = self.fetcher.fetch(urls.resolve(self.url, reference), self.url)
+        return replace(self, url=url, data=inflate(data, url))
+
+    def follow_first(self, references: Sequence[str]) -> "Source":
+        """The first of the files that can be had. If none can, the first one's error."""
+        errors = []
+        for reference in filter(None, references):
+            try:
+                return self.follow(reference)
+            except X3DError as error:
+                errors.append(error)
+        raise errors[0] if errors else self.error("no URL is given")
+
+    def error(self, message: str, line: int = 0) -> X3DError:
+        return X3DError(message, Place(self.url, line))
+
+
+def inflate(data: bytes, url: str) -> bytes:
+    """Undoes gzip, which is told by the first bytes and never by the name."""
+    if data[:2] != b"\x1f\x8b":
+        return data
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES.most + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise X3DError(f"damaged gzip data: {error}", Place(url)) from None
+    limits.FILE_BYTES.check(len(data), Place(url))
+    return data

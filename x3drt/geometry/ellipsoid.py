@@ -1,0 +1,63 @@
+"""Geodetic and Earth-centred coordinates. Angles are radians; heights are metres above the ellipsoid."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.transforms import affine
+
+
+class Ellipsoid(NamedTuple):
+    radius: float
+    flattening: float
+
+    @property
+    def eccentricity_squared(self) -> float:
+        return self.flattening * (2 - self.flattening)
+
+    def to_cartesian(self, longitude: ArrayLike, latitude: ArrayLike, height: ArrayLike) -> Floats:
+        sine = np.sin(latitude)
+        normal_length = self.radius / np.sqrt(1 - self.eccentricity_squared * sine**2)
+        across = (normal_length + height) * np.cos(latitude)
+        along = (normal_length * (1 - self.eccentricity_squared) + height) * sine
+        return np.stack(np.broadcast_arrays(across * np.cos(longitude), across * np.sin(longitude), along), -1)
+
+    def to_geodetic(self, points: ArrayLike) -> tuple[Floats, Floats, Floats]:
+        """Longitude, latitude and height, by Bowring's iteration."""
+        x, y, z = np.moveaxis(np.asarray(points, np.float64), -1, 0)
+        squared, ratio, across = self.eccentricity_squared, 1 - self.flattening, np.hypot(x, y)
+        reduced = np.arctan2(z, ratio * across)
+        for _ in range(2):
+            rise = z + squared * self.radius / ratio * np.sin(reduced) ** 3
+            run = np.maximum(across - squared * self.radius * np.cos(reduced) ** 3, 0)
+            reduced = np.arctan2(ratio * rise, run)
+        latitude = np.arctan2(rise, run)
+        sine = np.sin(latitude)
+        height = across * np.cos(latitude) + z * sine - self.radius * np.sqrt(1 - squared * sine**2)
+        return np.arctan2(y, x), latitude, height
+
+    def local_frame(self, origin: ArrayLike) -> Floats:
+        """The matrix from east, north, up at an Earth-centred point to Earth-centred coordinates."""
+        longitude, latitude, _ = self.to_geodetic(origin)
+        return affine(east_north_up(longitude, latitude), origin)
+
+    def is_near_surface(self, point: ArrayLike) -> bool:
+        """Whether data centred at this point must be Earth-centred."""
+        return bool(0.5 < np.linalg.norm(np.asarray(point)) / self.radius < 1.5)
+
+
+WGS84 = Ellipsoid(6378137.0, 1 / 298.257223563)
+
+
+def east_north_up(longitude: ArrayLike, latitude: ArrayLike) -> Floats:
+    """3x3 matrices whose columns are the three directions."""
+    longitude, latitude = np.broadcast_arrays(longitude, latitude)
+    sin_lon, cos_lon, sin_lat, cos_lat = np.sin(longitude), np.cos(longitude), np.sin(latitude), np.cos(latitude)
+    cells = [
+        *(-sin_lon, -sin_lat * cos_lon, cos_lat * cos_lon),
+        *(cos_lon, -sin_lat * sin_lon, cos_lat * sin_lon),
+        *(np.zeros_like(sin_lon), cos_lat, sin_lat),
+    ]
+    return np.stack(cells, -1).reshape(*longitude.shape, 3, 3)

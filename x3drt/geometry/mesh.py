@@ -1,0 +1,48 @@
+"""The arrays that every geometry node boils down to."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats, Ints
+
+
+class Primitive(IntEnum):
+    """The value is the number of vertices in one."""
+
+    POINTS = 1
+    LINES = 2
+    TRIANGLES = 3
+
+
+@dataclass(slots=True, eq=False)
+class Mesh:
+    """Vertex arrays are float32 with one row per vertex. They may be shared with nodes: never write to them.
+
+    Whoever makes a Mesh has checked that every index is in range, for kernels and OpenGL do not.
+    """
+
+    primitive: Primitive
+    positions: Floats
+    #: Flat uint32. Triangles are counter-clockwise seen from the front. None: the vertices in order.
+    indices: Ints | None = None
+    #: None: triangles are shaded flat; lines and points are unlit.
+    normals: Floats | None = None
+    #: RGB or RGBA.
+    colors: Floats | None = None
+    #: One (n, 2) array per set, or (n, 3) for cube maps, with t = 0 at the bottom of the image.
+    tex_coords: tuple[Floats, ...] = ()
+    #: For each set, the `mapping` name by which a material asks for it.
+    mappings: tuple[str, ...] = ()
+    #: Back faces are not drawn.
+    solid: bool = True
+    #: Added to the positions in float64, for coordinates too large for float32.
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    def bounds(self) -> Floats:
+        """The low and the high corner, (2, 3). NaN if there are no vertices."""
+        if not len(self.positions):
+            return np.full((2, 3), np.nan)
+        columns = np.ascontiguousarray(self.positions.T)  # reducing along the short axis is 10x slower
+        return np.array([columns.min(1), columns.max(1)], np.float64) + self.origin

@@ -1,0 +1,113 @@
+"""Affine 4x4 matrices, one or a stack."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.rotations import axis_angle_from_matrix, matrix_from_axis_angle
+
+IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
+
+
+def affine(linear: ArrayLike, translation: ArrayLike = (0, 0, 0)) -> Floats:
+    linear, translation = np.asarray(linear), np.asarray(translation)
+    matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], translation.shape[:-1]), 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = linear, translation, 1
+    return matrix
+
+
+def from_flat(numbers: ArrayLike) -> Floats:
+    """From 16 numbers with the translation last, the order of X3D, glTF and 3D Tiles alike."""
+    numbers = np.asarray(numbers, np.float64)
+    return numbers.reshape(*numbers.shape[:-1], 4, 4).swapaxes(-1, -2)
+
+
+def to_flat(matrix: Floats) -> Floats:
+    return matrix.swapaxes(-1, -2).reshape(*matrix.shape[:-2], 16)
+
+
+def transform_vectors(matrix: Floats, vectors: ArrayLike) -> Floats:
+    """One matrix for all vectors, or one for each."""
+    if matrix.ndim == 2:
+        return np.asarray(vectors) @ matrix[:3, :3].T
+    return np.einsum("...ij,...j->...i", matrix[..., :3, :3], np.asarray(vectors))
+
+
+def transform_points(matrix: Floats, points: ArrayLike) -> Floats:
+    return transform_vectors(matrix, points) + matrix[..., :3, 3]
+
+
+def largest_scale(matrix: Floats) -> Floats:
+    """The length of the longest of the three axes."""
+    return np.linalg.norm(matrix[..., :3, :3], axis=-2).max(-1)
+
+
+def inverse(matrix: Floats) -> Floats:
+    """The inverse; a scale of zero, which X3D scenes use to hide things, gives NaN rather than an error."""
+    x, y, z = np.moveaxis(matrix[..., :3, :3], -1, 0)
+    adjugate = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], -2)
+    determinant = np.einsum("...i,...i->...", adjugate[..., 0, :], x)[..., None, None]
+    linear = adjugate / np.where(determinant == 0, np.nan, determinant)
+    return affine(linear, -np.einsum("...ij,...j->...i", linear, matrix[..., :3, 3]))
+
+
+def look_along(position: ArrayLike, direction: ArrayLike, up: ArrayLike) -> Floats:
+    """The frame at `position` whose -Z is `direction` and whose +Y leans to `up`."""
+    back = -normalized(np.asarray(direction, np.float64))
+    right = normalized(np.cross(np.asarray(up, np.float64), back))
+    return affine(np.stack([right, np.cross(back, right), back], -1), position)
+
+
+class TransformParts(NamedTuple):
+    """The fields of a Transform node, under their X3D names."""
+
+    translation: Floats
+    rotation: Floats
+    scale: Floats
+    scaleOrientation: Floats
+
+
+def compose(parts: TransformParts, center: Floats | None = None) -> Floats:
+    """The matrix of a Transform node: T C R SR S -SR -C."""
+    turn = matrix_from_axis_angle(parts.rotation)
+    if parts.scaleOrientation[..., 3].any():
+        axes = matrix_from_axis_angle(parts.scaleOrientation)
+        linear = turn @ (axes * parts.scale[..., None, :]) @ axes.swapaxes(-1, -2)
+    else:
+        linear = turn * parts.scale[..., None, :]
+    if center is None:
+        return affine(linear, parts.translation)
+    return affine(linear, parts.translation + (center - np.einsum("...ij,...j->...i", linear, center)))
+
+
+def decompose(matrix: Floats) -> TransformParts:
+    """Transform fields that give the matrix. Shear goes to `scaleOrientation`, which is unused otherwise."""
+    linear = matrix[..., :3, :3]
+    left, stretch, right = np.linalg.svd(linear)
+    lengths = np.linalg.norm(linear, axis=-2)
+    unit = linear / np.where(lengths > 0, lengths, 1)[..., None, :]
+    square = np.abs(unit.swapaxes(-1, -2) @ unit - np.eye(3)).max((-1, -2)) < 1e-12
+    left = np.where(square[..., None, None], unit, left)
+    right = np.where(square[..., None, None], np.eye(3), right)
+    stretch = np.where(square[..., None], lengths, stretch)
+    # Both factors must be true rotations, so any mirroring moves into the first scale.
+    left_sign, right_sign = np.sign(np.linalg.det(left)), np.sign(np.linalg.det(right))
+    left[..., :, 0] *= left_sign[..., None]
+    right[..., 0, :] *= right_sign[..., None]
+    stretch[..., 0] *= left_sign * right_sign
+    return TransformParts(
+        matrix[..., :3, 3],
+        axis_angle_from_matrix(left @ right),
+        stretch,
+        axis_angle_from_matrix(right.swapaxes(-1, -2)),
+    )
+
+
+def transform_bounds(matrices: Floats, bounds: Floats) -> Floats:
+    """Axis-aligned bounds (..., 2, 3), low corner first, around others that were moved."""
+    centre = transform_points(matrices, bounds.mean(-2))
+    half = transform_vectors(np.abs(matrices), (bounds[..., 1, :] - bounds[..., 0, :]) / 2)
+    return np.stack([centre - half, centre + half], -2)

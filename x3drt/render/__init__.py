@@ -1,0 +1,1 @@
+"""Drawing. The only layer that imports OpenGL."""

@@ -1,0 +1,1 @@
+"""The frame: the clock, running nodes, the flat scene tables and the camera."""

@@ -1,0 +1,82 @@
+"""The viewer's position and lens, in world coordinates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats
+
+#: Nothing nearer than this is selected, in metres.
+SELECTION_NEAR = 0.01
+
+
+@dataclass(frozen=True)
+class Camera:
+    position: Sequence[float] = (0.0, 0.0, 10.0)
+    direction: Sequence[float] = (0.0, 0.0, -1.0)
+    up: Sequence[float] = (0.0, 1.0, 0.0)
+    #: The vertical angle of view, in radians.
+    fovy: float = math.pi / 4
+    #: Width and height in pixels.
+    size: Sequence[int] = (1280, 720)
+    #: Pixels of error that a tile may show, where its tree does not say. None: 16.
+    max_screen_space_error: float | None = None
+    #: For a parallel projection, the height of the view in metres; `fovy` is then unused.
+    ortho_height: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("position", "direction", "up"):
+            vector = tuple(map(float, getattr(self, name)))
+            if len(vector) != 3 or not math.isfinite(sum(vector)):
+                raise ValueError(f"a camera's {name} must be three finite numbers")
+            object.__setattr__(self, name, vector)
+        object.__setattr__(self, "size", tuple(map(int, self.size)))
+        if len(self.size) != 2 or min(self.size) < 1:
+            raise ValueError("a camera's size must be a width and a height of at least 1")
+        if not 0 < self.fovy < math.pi:
+            raise ValueError("a camera's fovy must be in radians, between 0 and pi")
+        if not any(self.direction):
+            raise ValueError("a camera's direction must not be zero")
+        if self.max_screen_space_error is not None and not self.max_screen_space_error >= 0:
+            raise ValueError("a camera's max_screen_space_error must not be negative")
+
+    @cached_property
+    def world_from_eye(self) -> Floats:
+        """The viewer looks along -Z of this frame, with +Y up."""
+        # Plain floats: this runs every frame, and numpy's cost per call would be most of a small frame.
+        ahead = _unit(self.direction)
+        sides = (_cross(ahead, up) for up in (self.up, (0, 1, 0), (0, 0, -1)))  # `up` may lie along the view
+        right = _unit(next(side for side in sides if any(side)))
+        columns = zip(right, _cross(right, ahead), (-ahead[0], -ahead[1], -ahead[2]), self.position, strict=True)
+        return np.array([*columns, (0.0, 0.0, 0.0, 1.0)])
+
+    @property
+    def aspect(self) -> float:
+        return self.size[0] / self.size[1]
+
+    @property
+    def pixels_per_metre(self) -> float:
+        """At a distance of one metre; in a parallel projection, at any distance."""
+        return self.size[1] / (self.ortho_height or 2 * math.tan(self.fovy / 2))
+
+    @cached_property
+    def frustum(self) -> Floats:
+        """Left, right, bottom, top and near planes in the eye's frame; a point inside has `plane @ p >= 0`."""
+        if self.ortho_height:
+            y, x, slope_y, slope_x = self.ortho_height / 2, self.ortho_height / 2 * self.aspect, 0.0, 0.0
+        else:
+            y, x, slope_y, slope_x = 0.0, 0.0, math.tan(self.fovy / 2), math.tan(self.fovy / 2) * self.aspect
+        sides = (1, 0, -slope_x, x), (-1, 0, -slope_x, x), (0, 1, -slope_y, y), (0, -1, -slope_y, y)
+        return np.array([*sides, (0, 0, -1, -SELECTION_NEAR)], np.float64)
+
+
+def _cross(a: Sequence[float], b: Sequence[float]) -> tuple[float, float, float]:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _unit(a: Sequence[float]) -> tuple[float, float, float]:
+    length = math.hypot(*a)
+    return a[0] / length, a[1] / length, a[2] / length
