@@ -1,1 +1,39 @@
-"""An X3D/VRML runtime whose Tile node streams worlds of any size."""
+"""An X3D/VRML runtime whose Tile node streams worlds of any size.
+
+Names are imported when first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Browser": "api.browser",
+    "Camera": "runtime.camera",
+    "Diagnostics": "core.diagnostics",
+    "PagerSettings": "streaming.settings",
+    "Scene": "core.scene",
+    "UrlFetcher": "streaming.fetcher",
+    "X3DError": "core.diagnostics",
+    "load": "api.loading",
+    "save": "api.saving",
+}
+__all__ = ["Browser", "Camera", "Diagnostics", "PagerSettings", "Scene", "UrlFetcher", "X3DError", "load", "save"]
+
+if TYPE_CHECKING:
+    from x3drt.api.browser import Browser
+    from x3drt.api.loading import load
+    from x3drt.api.saving import save
+    from x3drt.core.diagnostics import Diagnostics, X3DError
+    from x3drt.core.scene import Scene
+    from x3drt.runtime.camera import Camera
+    from x3drt.streaming.fetcher import UrlFetcher
+    from x3drt.streaming.settings import PagerSettings
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'x3drt' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"x3drt.{_HOMES[name]}"), name)
+        return value

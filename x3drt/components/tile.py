@@ -41,7 +41,7 @@ class Tile(X3DChildNode, component="Tiles"):
     @classmethod
     def on_start(cls, nodes: Batch[Any], context: Context) -> None:
         show = cls.node_fields["showContent"]
-        routes = [route for tile in nodes for route in tile.routes_out if route.source_field is show]
+        routes = [route for tile in nodes if not tile.showContent for route in tile.routes_out if route[1] is show]
         # Whatever their `load` says, driven Inlines wait for the first selection.
         eager = [to for _, _, to, field in routes if isinstance(to, Inline) and field.name == "load" and to.load]
         for inline in eager:

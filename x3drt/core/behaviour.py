@@ -77,7 +77,10 @@ class Context(Protocol):
         """Asks for `on_events_processed` once the cascade has run dry."""
 
     def touch(self, nodes: Sequence[Node]) -> None:
-        """Says that what the nodes' role hooks answer has changed, though none of their fields has."""
+        """Says that what the nodes' role hooks answer has changed, though none of their fields has.
+
+        This also starts any new `hidden_nodes`.
+        """
 
     def keep_loaded(self, nodes: Sequence["Loadable"], wanted: Sequence[bool]) -> None:
         """Asks the pager for each node's content, or lets it go. `Loadable.on_content` tells of the outcome."""
@@ -102,7 +105,7 @@ def on_batch(*fields: str) -> Callable[[Handler], Handler]:
     return mark
 
 
-def on(*fields: str) -> Callable[[Callable[[Any, Any, Context], None]], Handler]:
+def on(*fields: str) -> Callable[[Callable[[Any, Any, Context], None]], Any]:
     """Makes a method `(self, value, context)` the handler of events on the fields."""
 
     def adapt(method: Callable[[Any, Any, Context], None]) -> Handler:

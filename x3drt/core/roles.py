@@ -107,6 +107,8 @@ class Cargo:
     #: For a Scene: all its nodes, and those among them that do more than lie there and be drawn.
     nodes: Sequence[Node] = ()
     lively: Sequence[Node] = ()
+    #: False for a Scene that only leads on to Tiles or to other files.
+    drawable: bool = True
 
 
 class Loadable(Node):

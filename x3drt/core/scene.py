@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from x3drt.core.diagnostics import Diagnostics, did_you_mean
+from x3drt.core.fetching import Fetcher
 from x3drt.core.field_types import MFNode
 from x3drt.core.fields import Field
 from x3drt.core.node import Node, walk
@@ -24,6 +25,8 @@ class Scene:
         self.root = SceneRoot.from_values({"children": tuple(nodes)})
         self.url = url
         self.diagnostics = diagnostics or Diagnostics()
+        #: What the scene was read with, and what loads its content. None: a plain one with no credentials.
+        self.fetcher: Fetcher | None = None
         #: By DEF name; of two nodes with one name, the later.
         self.named: dict[str, Node] = {}
         #: An ordered set, with the line of each.

@@ -9,8 +9,8 @@ import numpy as np
 from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fetching import Fetcher
-from x3drt.core.node import Node, walk
-from x3drt.core.roles import Cargo, Loadable, ViewDependent
+from x3drt.core.node import Node, resolve, walk
+from x3drt.core.roles import Cargo, Grouping, Loadable, ViewDependent
 from x3drt.core.scene import Scene
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.source import Source
@@ -50,7 +50,21 @@ def _pack(value: Any, url: str) -> Cargo:
         return Cargo(value, url, value.nbytes if isinstance(value, np.ndarray) else len(value))
     nodes = list(walk([value.root], running=True))
     lively = [node for node in nodes if node.has_lifecycle or isinstance(node, ViewDependent)]
-    return Cargo(value, url, sum(map(_size, nodes)), nodes, lively)
+    return Cargo(value, url, sum(map(_size, nodes)), nodes, lively, not lively or _is_drawable(value))
+
+
+def _is_drawable(scene: Scene) -> bool:
+    leads_on, seen = False, set()
+    stack = list(scene.nodes)
+    while stack:
+        node = resolve(stack.pop(), Node)
+        if node is not None and node not in seen:
+            seen.add(node)
+            if node.table_role == "shape":
+                return True
+            leads_on |= node.table_role in ("tile", "inline")
+            stack += node.group_members() if isinstance(node, Grouping) else ()
+    return not leads_on
 
 
 def _size(node: Node) -> int:

@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, X3DError
@@ -24,7 +24,7 @@ def decode_image(data: bytes | memoryview, place: Place) -> Array:
         grey = image.mode in ("1", "L", "LA", "I", "F")
         mode = ("L" if grey else "RGB") + ("A" if image.has_transparency_data else "")
         rows = (image if image.mode == mode else image.convert(mode)).tobytes("raw", mode, 0, -1)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise X3DError("not an image in a known format", place) from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise X3DError(f"damaged image: {error}", place) from None

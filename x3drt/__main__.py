@@ -1,0 +1,3 @@
+from x3drt.cli.main import main
+
+main()

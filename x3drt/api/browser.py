@@ -1,0 +1,151 @@
+"""The Browser runs a scene."""
+
+import math
+import time as clock
+import weakref
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Self
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.memory import collector_paused
+from x3drt.core.scene import Scene
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.shown import shown_uris
+from x3drt.runtime.viewpoints import scene_camera
+from x3drt.runtime.world import World
+from x3drt.streaming.fetcher import UrlFetcher
+from x3drt.streaming.settings import PagerSettings
+from x3drt.streaming.workers import Executor, Workers
+
+if TYPE_CHECKING:
+    from x3drt.render.frame import Frame
+    from x3drt.render.offscreen import OffscreenRenderer
+
+#: While settling, the workers get at least this many times as long as the last frame took.
+_WORKERS_SHARE = 4
+_MOST_BUSY_FRAMES = 1000
+
+_running: "weakref.WeakKeyDictionary[Scene, weakref.ref[Browser]]" = weakref.WeakKeyDictionary()
+
+
+class Browser:
+    """Runs a scene's events, selection and paging. It needs no OpenGL until it renders.
+
+    Call it from one thread. A scene runs in one Browser at a time: opening another closes the first.
+    `size` and `fit` shape the camera of calls that give none; see `scene_camera`.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        *,
+        size: Sequence[int] = (1280, 720),
+        fit: bool = True,
+        settings: PagerSettings | None = None,
+        executor: Executor | None = None,
+    ) -> None:
+        earlier = _running[scene]() if scene in _running else None
+        if earlier is not None:
+            earlier.close()
+        _running[scene] = weakref.ref(self)
+        self.scene, self.size, self.fit = scene, size, fit
+        self.settings = settings or PagerSettings()
+        #: While set, selection goes by this camera, whichever one looks on.
+        self.frozen_camera: Camera | None = None
+        self._workers = Workers(self.settings.workers)
+        self._world: World | None = World(
+            scene, scene.fetcher or UrlFetcher(), executor or self._workers, self.settings
+        )
+        self._renderer: OffscreenRenderer | None = None
+        self._clock_held = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def world(self) -> World:
+        if self._world is None:
+            raise X3DError("this Browser is closed, or its scene was opened in another")
+        return self._world
+
+    @property
+    def shown(self) -> list[str]:
+        """The files whose shapes are on show, sorted, as paths from the top file's folder."""
+        return shown_uris(self.world)
+
+    def scene_camera(self) -> Camera:
+        """The bound Viewpoint's view; without one the whole scene, or with `fit` off the standard's default."""
+        return scene_camera(self.world, self.size, fit=self.fit)
+
+    def update(self, camera: Camera | None = None, time: float | None = None) -> None:
+        """One frame. It never waits for a file.
+
+        Without `time` the wall clock runs, unless a time was given before: then the clock stands there.
+        """
+        world = self.world
+        self._clock_held |= time is not None
+        if time is None:
+            time = world.now if self._clock_held else clock.time()
+        world.advance(time, self.settings.upload_time)
+        world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
+
+    def settle(
+        self,
+        camera: Camera | None = None,
+        time: float | None = None,
+        *,
+        timeout: float = 300,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """Runs frames with the clock held until nothing more is wanted, or raises X3DError after `timeout` seconds.
+
+        `progress` is told the numbers of files loaded and still wanted.
+        """
+        world, deadline, busy_frames = self.world, clock.monotonic() + timeout, 0
+        self._clock_held |= time is not None
+        now, previous = world.now if time is None else time, None
+        while True:
+            began = clock.monotonic()
+            with collector_paused():
+                world.advance(now, math.inf)
+                view = self.frozen_camera or camera or self.scene_camera()
+                world.look(view, look_ahead=False)
+            # The scene's own camera can move as content arrives and Viewpoints are bound.
+            if not world.busy and (camera is not None or view == previous):
+                return
+            previous, pending = view, world.pager.pending
+            busy_frames = 0 if pending else busy_frames + 1
+            if busy_frames > _MOST_BUSY_FRAMES and not (world.tiles and world.tiles.busy):
+                return  # events that feed themselves frame after frame are animation, not loading
+            if progress is not None:
+                progress(world.pager.files_loaded, pending)
+            if began > deadline:
+                raise X3DError(f"the view did not settle in {timeout:g} s; {pending} files are still wanted")
+            if pending and not (world.tiles and world.tiles.growing):
+                world.pager.wait(_WORKERS_SHARE * (clock.monotonic() - began), min(0.1, timeout))
+
+    def render(
+        self, camera: Camera | None = None, time: float | None = None, *, background: Sequence[float] | None = None
+    ) -> "Frame":
+        """Settles, then draws. `background` is an RGB or RGBA colour to use in place of the scene's Background."""
+        if self._renderer is None:
+            from x3drt.render.offscreen import OffscreenRenderer
+
+            self._renderer = OffscreenRenderer(self.world)
+        self.settle(camera, time)
+        return self._renderer.render(camera or self.scene_camera(), background)
+
+    def retry(self) -> None:
+        """Asks again for the files that failed."""
+        self.world.pager.retry()
+
+    def close(self) -> None:
+        if self._world is not None:
+            if self._renderer is not None:
+                self._renderer.close()
+            self._world.close()
+            self._workers.close()
+            self._world = self._renderer = None

@@ -1,0 +1,23 @@
+"""Loading a scene."""
+
+import os
+
+from x3drt.core import urls
+from x3drt.core.diagnostics import Diagnostics
+from x3drt.core.fetching import Fetcher
+from x3drt.core.memory import collector_paused
+from x3drt.core.scene import Scene
+from x3drt.formats.scenes import read_scene
+from x3drt.formats.source import Source
+from x3drt.streaming.fetcher import UrlFetcher
+
+
+def load(
+    source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, diagnostics: Diagnostics | None = None
+) -> Scene:
+    """Reads a path or URL in any format that x3drt knows. What the file refers to loads later, in a Browser."""
+    fetcher = fetcher or UrlFetcher()
+    with collector_paused():
+        scene = read_scene(Source.fetch(urls.from_source(source), fetcher, diagnostics or Diagnostics()))
+    scene.fetcher = fetcher
+    return scene

@@ -1,0 +1,53 @@
+"""The `x3drt` command."""
+
+import gc
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from x3drt import __version__
+from x3drt.cli import commands
+from x3drt.core.diagnostics import X3DError
+
+
+class _Commands(click.Group):
+    """Each module of `commands` holds one, named `command`, and is imported only if it is called for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command = import_module(f"{commands.__name__}.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="x3drt")
+def x3drt() -> None:
+    """View, render, check and convert X3D, VRML, glTF and 3D Tiles.
+
+    SOURCE is a path or a URL. --debug, anywhere on the line, shows the traceback of a failure.
+    """
+
+
+def main() -> None:
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    # Nothing here multiplies large matrices, and BLAS's idle threads spin on the cores that loading needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 20, 20)  # scenes are many long-lived objects and few cycles
+    try:
+        x3drt(arguments, "x3drt")
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        unexpected = f"unexpected {type(error).__name__}: {error} (--debug shows where)"
+        click.echo(f"error: {error if isinstance(error, X3DError) else unexpected}", err=True)
+        sys.exit(1)
+    finally:
+        gc.freeze()  # or the interpreter's exit searches a whole scene for cycles

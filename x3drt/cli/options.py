@@ -1,0 +1,68 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from x3drt.core.diagnostics import Diagnostics
+
+Command = Callable[..., Any]
+
+
+class Numbers(click.ParamType[tuple[Any, ...]]):
+    """Several numbers in one word, such as 320x240 or 1,0,1."""
+
+    def __init__(self, example: str, counts: tuple[int, ...], kind: type = float, separator: str = ",") -> None:
+        self.name, self._counts, self._kind, self._separator = example, counts, kind, separator
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[Any, ...]:
+        try:
+            numbers = tuple(map(self._kind, value.lower().split(self._separator)))
+        except ValueError:
+            numbers = ()
+        if len(numbers) not in self._counts or (self._kind is int and min(numbers) < 1):
+            self.fail(f"{value!r} is not of the form {self.name}", param, ctx)
+        return numbers
+
+
+SIZE = Numbers("WIDTHxHEIGHT", (2,), int, "x")
+
+
+def with_fetcher(command: Command) -> Command:
+    """Adds the network options, and hands the command a `fetcher` made from them."""
+
+    @click.option("--header", "-H", multiple=True, metavar="'NAME: VALUE'", help="Sent to SOURCE's own origin only.")
+    @click.option("--no-cache", is_flag=True, help="Do not use the disk cache of downloads.")
+    @functools.wraps(command)
+    def run(header: tuple[str, ...], no_cache: bool, **arguments: Any) -> Any:
+        from x3drt.streaming.fetcher import UrlFetcher
+
+        if not all(":" in line for line in header):
+            raise click.BadParameter("write it as 'NAME: VALUE'", param_hint="--header")
+        headers = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in header)}
+        return command(fetcher=UrlFetcher(headers=headers, cache=not no_cache), **arguments)
+
+    return run
+
+
+def with_settings(command: Command) -> Command:
+    """Adds the streaming options, and hands the command its `settings`."""
+
+    @click.option("--memory", type=click.FloatRange(0, min_open=True), metavar="MB", help="For content [1024].")
+    @functools.wraps(command)
+    def run(memory: float | None, **arguments: Any) -> Any:
+        from x3drt.streaming.settings import PagerSettings
+
+        return command(settings=PagerSettings(int(memory * 2**20)) if memory else PagerSettings(), **arguments)
+
+    return run
+
+
+def fail_if_incomplete(diagnostics: "Diagnostics") -> None:
+    """Each missing file or node has been named already."""
+    if count := len(diagnostics.missing):
+        click.echo(f"error: the result is incomplete: {count} missing, as listed above", err=True)
+        raise SystemExit(1)

@@ -1,0 +1,32 @@
+"""Views that take in the whole of something."""
+
+import math
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.transforms import look_along
+
+
+def frame_bounds(bounds: Floats, direction: Floats, angle: float) -> Floats:
+    """Where to stand, looking along `direction`, for the bounds to fit in a cone of this full angle."""
+    radius = float(np.linalg.norm(bounds[1] - bounds[0])) / 2 or 1.0
+    return bounds.mean(0) - normalized(direction) * radius / math.sin(angle / 2)
+
+
+def up_direction(point: Floats, *, z_up: bool) -> Floats:
+    """The way up at a point: away from the Earth if the point is Earth-centred."""
+    return WGS84.local_frame(point)[:3, 2] if WGS84.is_near_surface(point) else np.eye(3)[2 if z_up else 1]
+
+
+def upright_view(bounds: Floats, angle: float, *, z_up: bool) -> Floats:
+    """The viewer's frame. Land is seen from the south and above; a Y-up model from the front, unless it is flat."""
+    centre, extent = bounds.mean(0), bounds[1] - bounds[0]
+    if WGS84.is_near_surface(centre):
+        _, ahead, up = WGS84.local_frame(centre)[:3, :3].T
+    else:
+        ahead, up = np.array([(0, 1, 0), (0, 0, 1)] if z_up else [(0, 0, -1), (0, 1, 0)], np.float64)
+    is_land = z_up or WGS84.is_near_surface(centre) or extent[1] < 0.3 * extent[2]
+    direction = ahead - up * is_land
+    return look_along(frame_bounds(bounds, direction, angle), direction, up)

@@ -1,0 +1,61 @@
+"""The mesh of each geometry node: made when first asked for, and dropped when the node or one below it changes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from x3drt.core.behaviour import Batch, by_class
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.fields import Field
+from x3drt.core.node import Node, walk
+from x3drt.core.roles import Geometry
+from x3drt.geometry.mesh import Mesh
+
+
+class Meshes:
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        #: Told of the geometry nodes whose mesh is out of date.
+        self.on_change: list[Callable[[list[Geometry]], None]] = []
+        self._diagnostics = diagnostics
+        self._meshes: dict[Node, Mesh | None] = {}
+        self._users: dict[Node, dict[Geometry, None]] = {}
+
+    def of(self, geometries: Sequence[Geometry]) -> list[Mesh | None]:
+        meshes = self._meshes
+        for cls, nodes in by_class(dict.fromkeys(node for node in geometries if node not in meshes)).items():
+            meshes.update(zip(nodes, self._make(nodes), strict=True))
+            for node in nodes:
+                if not cls.node_attributes.isdisjoint(node.__dict__):
+                    for part in walk([node], running=True):
+                        if part is not node:
+                            self._users.setdefault(part, {})[node] = None
+        return [meshes[node] for node in geometries]
+
+    def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
+        """Watches the cascade."""
+        if field.receives or field.initializable:
+            self.touch(nodes)
+
+    def touch(self, nodes: Sequence[Node]) -> None:
+        if self._meshes.keys().isdisjoint(nodes) and self._users.keys().isdisjoint(nodes):
+            return
+        users: list[Any] = [user for node in nodes for user in (node, *self._users.get(node, ()))]
+        stale = [user for user in users if self._meshes.pop(user, self) is not self]
+        for listener in self.on_change:
+            listener(stale)
+
+    def forget(self, nodes: Iterable[Node]) -> None:
+        """The nodes have left the scene."""
+        if self._meshes:
+            for node in nodes:
+                self._meshes.pop(node, None)
+                self._users.pop(node, None)
+
+    def _make(self, nodes: Batch[Geometry]) -> Sequence[Mesh | None]:
+        try:
+            return type(nodes[0]).make_meshes(nodes)
+        except X3DError as error:
+            if len(nodes) > 1:  # find the one at fault, and keep the others
+                half = len(nodes) // 2
+                return [*self._make(Batch(nodes[:half])), *self._make(Batch(nodes[half:]))]
+            self._diagnostics.error(f"{nodes[0].type_name}: {error.message}", nodes[0].source_place)
+            return [None]

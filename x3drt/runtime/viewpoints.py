@@ -1,0 +1,86 @@
+"""The camera that a scene asks for: its bound Viewpoint, or one that frames it whole."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from x3drt.components.navigation import OrthoViewpoint, Viewpoint, X3DViewpointNode
+from x3drt.components.shape import InstancedShape
+from x3drt.core.node import resolve
+from x3drt.core.roles import Geometry
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.framing import frame_bounds, upright_view
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.world import World
+
+
+def scene_camera(world: World, size: Sequence[int], *, fit: bool = True) -> Camera:
+    """Without a Viewpoint, the whole scene; or with `fit` off, the standard's default view."""
+    viewpoint = X3DViewpointNode.bound(world)
+    if viewpoint is None and fit:
+        return framing_camera(world, size)
+    return viewpoint_camera(world, viewpoint or Viewpoint(), size)
+
+
+def viewpoint_camera(world: World, viewpoint: X3DViewpointNode, size: Sequence[int]) -> Camera:
+    eye = world.tables.world_matrix(viewpoint) @ viewpoint.eye_matrix()
+    if not (np.isfinite(eye).all() and eye[:3, 2].any()):
+        eye = Viewpoint().eye_matrix()
+    position, direction, up = eye[:3, 3], -eye[:3, 2], eye[:3, 1]
+    if isinstance(viewpoint, OrthoViewpoint):
+        left, bottom, right, top = [*viewpoint.fieldOfView.tolist(), *(-1, -1, 1, 1)[len(viewpoint.fieldOfView) :]][:4]
+        position = transforms.transform_points(eye, ((left + right) / 2, (bottom + top) / 2, 0))
+        height = max(top - bottom, (right - left) * size[1] / size[0]) * float(np.linalg.norm(up))
+        return Camera(position.tolist(), direction.tolist(), up.tolist(), size=size, ortho_height=abs(height) or 2)
+    angle = getattr(viewpoint, "fieldOfView", math.pi / 4)
+    fovy = _vertical_angle(angle if 0 < angle < math.pi else math.pi / 4, size)
+    if viewpoint.viewAll and (bounds := scene_bounds(world)) is not None:
+        position = frame_bounds(bounds, direction, min(angle, fovy))
+    return Camera(position.tolist(), direction.tolist(), up.tolist(), fovy, size)
+
+
+def framing_camera(world: World, size: Sequence[int]) -> Camera:
+    fovy = _vertical_angle(math.pi / 4, size)
+    bounds = scene_bounds(world)
+    if bounds is None:
+        return Camera(fovy=fovy, size=size)
+    eye = upright_view(bounds, math.pi / 4, z_up=is_z_up(world))
+    return Camera(eye[:3, 3].tolist(), (-eye[:3, 2]).tolist(), eye[:3, 1].tolist(), fovy, size)
+
+
+def is_z_up(world: World) -> bool:
+    """3D Tiles have Z up, where X3D has Y."""
+    tiles = world.tables.leaves("tile")
+    return any(tile.contentUpAxis and not tile.geoOrigin for tile in tiles.node[tiles.used()])
+
+
+def scene_bounds(world: World) -> Floats | None:
+    """The low and the high corner around the Tile trees and the shapes outside them, or None if there are none."""
+    tables = world.tables
+    frames, shapes = tables.frames, tables.leaves("shape")
+    trees = world.tiles.root_bounds(tables) if world.tiles is not None else np.zeros((0, 2, 3))
+    shown = tables.shown(shapes)
+    if len(trees) and np.isfinite(trees).all():
+        shown &= ~frames.under_tile[shapes.frame[: shapes.end]]
+    drawn = [(row, resolve(shapes.node[row].geometry, Geometry)) for row in np.flatnonzero(shown).tolist()]
+    rows = [row for row, geometry in drawn if geometry is not None]
+    meshes = world.meshes.of([geometry for _, geometry in drawn if geometry is not None])
+    known = {mesh: np.full((2, 3), np.nan) if mesh is None else mesh.bounds() for mesh in set(meshes)}
+    local = np.array([known[mesh] for mesh in meshes]).reshape(-1, 2, 3)
+    for index, shape in enumerate(shapes.node[rows].tolist()):
+        if isinstance(shape, InstancedShape):
+            local[index] = _around(transforms.transform_bounds(shape.instance_matrices(), local[index]))
+    bounds = _around(np.concatenate([transforms.transform_bounds(frames.world[shapes.frame[rows]], local), trees]))
+    return bounds if np.isfinite(bounds).all() else None
+
+
+def _around(boxes: Floats) -> Floats:
+    boxes = boxes[np.isfinite(boxes).all((1, 2))]
+    return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)]) if len(boxes) else np.full((2, 3), np.nan)
+
+
+def _vertical_angle(smaller_angle: float, size: Sequence[int]) -> float:
+    """X3D's field of view is the smaller of the two angles."""
+    return 2 * math.atan(math.tan(smaller_angle / 2) * max(1, size[1] / size[0]))

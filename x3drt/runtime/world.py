@@ -1,0 +1,211 @@
+"""A running scene, one frame at a time. It is the `Context` that nodes are handed."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from x3drt.core.behaviour import Batch, by_class
+from x3drt.core.cascade import Cascade
+from x3drt.core.fetching import Fetcher
+from x3drt.core.node import Node, walk
+from x3drt.core.roles import NO_MEMBER, Cargo, Loadable, Sight, ViewDependent
+from x3drt.core.scene import Scene
+from x3drt.formats.content import load_content
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Ints
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.meshes import Meshes
+from x3drt.runtime.population import Population
+from x3drt.runtime.tables import SceneTables
+from x3drt.streaming.pager import Pager
+from x3drt.streaming.settings import PagerSettings
+from x3drt.streaming.workers import Executor
+
+if TYPE_CHECKING:
+    from x3drt.runtime.tile_stage import TileStage
+
+T = TypeVar("T")
+
+
+class World:
+    """Main thread only. A frame is `advance`, then `look`."""
+
+    def __init__(self, scene: Scene, fetcher: Fetcher, executor: Executor, settings: PagerSettings) -> None:
+        self.scene, self.diagnostics, self.fetcher = scene, scene.diagnostics, fetcher
+        self.now = 0.0
+        self.cascade = Cascade(self)
+        self.meshes = Meshes(self.diagnostics)
+        load = partial(load_content, fetcher=fetcher, diagnostics=self.diagnostics)
+        self.pager = Pager(load, executor, settings, self.diagnostics)
+        self.pager.on_arrival.append(self._enrol)
+        self.pager.on_eviction.append(lambda cargo: self.meshes.forget(cargo.nodes))
+        #: Told of nodes that changed without an event: those given to `touch`, and those whose content came or went.
+        self.on_touch: list[Callable[[Sequence[Node]], None]] = [self.meshes.touch]
+        #: Made when the first Tile starts, so that other scenes never load the selection kernel.
+        self.tiles: TileStage | None = None
+        self._population = Population(self, self.cascade)
+        self.cascade.watchers += [self._population.notice, self.meshes.notice]
+        self._tables: SceneTables | None = None
+        self._shared: dict[type, Any] = {}
+        self._instances: dict[type, tuple[int, Ints, Batch[Any]]] = {}
+        self._started = False
+
+    @property
+    def tables(self) -> SceneTables:
+        """The flat tables, up to date, with the content of the Tiles that are drawn."""
+        tables = self._synced_tables(whole=True)
+        if self.tiles is not None:
+            self.tiles.place_content(tables)
+        tables.refresh()
+        return tables
+
+    @property
+    def busy(self) -> bool:
+        """Whether another frame at the same time and place could show something else."""
+        tiles_busy = self.tiles is not None and self.tiles.busy
+        return tiles_busy or bool(self.pager.pending or self.pager.changed) or not self.cascade.idle
+
+    def advance(self, now: float, upload_time: float) -> None:
+        """The first half of a frame: new content, the clock, the user's events and their cascade."""
+        moved, self.now = now != self.now or not self._started, now
+        self.cascade.begin()
+        self.pager.collect(upload_time)
+        if not self._started:
+            self._started = True
+            self._population.adopt([self.scene.root])
+        if not self.cascade.idle:
+            self.cascade.take_posted()
+        self.run_events()
+        if moved:
+            self._population.tick()
+            self.run_events()
+        self._population.sweep(self.scene)
+
+    def look(self, camera: Camera, look_ahead: bool) -> None:
+        """The second half: whatever follows the viewer, Tile selection last, and then the pager's new orders."""
+        self.cascade.begin()
+        for cls in self._population.followers:
+            self._follow(cls, camera)
+        self.run_events()
+        if self.tiles is None and self._population.has_role("tile"):
+            from x3drt.runtime.tile_stage import TileStage
+
+            self.tiles = TileStage(self)
+        if self.tiles is None:
+            if self._tables is not None and self._tables.out_of_date:
+                self._tables.sync()
+            if self.pager.over_budget:
+                self.pager.trim(())
+            self.pager.dispatch()
+        else:
+            tables = self.tables if self.tiles.content_has_roots else self._synced_tables(whole=False)
+            self.tiles.select(tables, camera, look_ahead)
+
+    def run_events(self) -> None:
+        """Runs the cascade, and whatever the content that it loads and unloads sets off."""
+        self.cascade.run()
+        while self.pager.changed:
+            changed, self.pager.changed = self.pager.changed, []
+            self._content_changed(changed)
+            self.cascade.run()
+
+    def adopt(self, nodes: Sequence[Node]) -> None:
+        """Starts nodes that were made on demand."""
+        self._population.adopt(nodes, content=True)
+
+    def close(self) -> None:
+        self._population.dismiss_all()
+        self.pager.close()
+        for node in walk([self.scene.root], running=True):
+            node.__dict__.pop("cascade", None)
+
+    def send(self, nodes: Sequence[Node], field: str, values: Sequence[Any]) -> None:
+        self.cascade.send(nodes, field, values)
+
+    def call_back(self, node: Node) -> None:
+        self.cascade.call_back(node)
+
+    def keep_loaded(self, nodes: Sequence[Loadable], wanted: Sequence[bool]) -> None:
+        self.pager.keep(nodes, wanted)
+
+    def reload(self, nodes: Sequence[Loadable]) -> None:
+        for node in nodes:
+            if isinstance(node.loaded_content, Scene):
+                self._population.dismiss(walk([node.loaded_content.root], running=True))
+        self.pager.reload(nodes)
+
+    def emit(self, node: Node, field: str, value: object) -> None:
+        self.cascade.send((node,), field, (node.field_spellings[field].type.coerce(value),))
+
+    def version(self, cls: type[Node], *fields: str) -> int:
+        return sum([self.cascade.versions[cls.node_fields[field]] for field in fields])
+
+    def shared(self, kind: type[T]) -> T:
+        if kind not in self._shared:
+            self._shared[kind] = kind()
+        return self._shared[kind]
+
+    def touch(self, nodes: Sequence[Node]) -> None:
+        self._population.adopt([hidden for node in nodes for hidden in node.hidden_nodes])
+        if self._tables is not None:
+            self._tables.touch(nodes)
+        for listener in self.on_touch:
+            listener(nodes)
+
+    def in_top_scene(self, node: Node) -> bool:
+        return not self._population.starting_content
+
+    def _synced_tables(self, *, whole: bool) -> SceneTables:
+        if self._tables is None:
+            self._tables = SceneTables(self.scene.root)
+            self.cascade.watchers.append(self._tables.notice)
+        if whole or self._tables.out_of_date:
+            self._tables.sync()
+        return self._tables
+
+    def _enrol(self, cargo: Cargo) -> None:
+        for node in cargo.nodes:
+            node.__dict__["cascade"] = self.cascade
+
+    def _content_changed(self, changed: list[Loadable]) -> None:
+        # Nearly all changes are plain tile content going into or out of the cache, which only its Tile cares about.
+        others = changed if self.tiles is None else self.tiles.content_changed(changed)
+        if self._tables is not None:
+            self._tables.touch(changed, deferred=True)
+        if not others:
+            return
+        for node in others:
+            ticket = node.ticket
+            if ticket is not None and ticket.cargo is not None and ticket.cargo.lively:
+                if ticket.held:
+                    self._population.adopt([ticket.cargo.value.root], content=True)
+                else:
+                    self._population.dismiss(walk([ticket.cargo.value.root], running=True))
+        self.touch(others)
+        for cls, nodes in by_class(dict.fromkeys(others)).items():
+            cls.on_content(nodes, self)
+
+    def _follow(self, cls: type[ViewDependent], camera: Camera) -> None:
+        tables = self.tables
+        frames, leaves = tables.frames, tables.leaves(cls)
+        known = self._instances.get(cls)
+        if known is None or known[0] != leaves.revision:
+            rows = leaves.used()
+            known = self._instances[cls] = leaves.revision, rows, Batch(leaves.node[rows].tolist())
+        _, rows, nodes = known
+        if not nodes:
+            return
+        eye_from_local = transforms.inverse(camera.world_from_eye) @ frames.world[leaves.frame[rows]]
+        sight = Sight(nodes, eye_from_local, tables.shown(leaves)[rows], camera.frustum, camera.pixels_per_metre)
+        cls.on_view(sight, self)
+        own = leaves.own_frame[rows]
+        if sight.choices is not None:
+            choices = np.where(leaves.visible[rows], sight.choices, NO_MEMBER)
+            if (choices != frames.choice[own]).any():
+                frames.choice[own] = choices
+                tables.invalidate()
+        if sight.matrices is not None and not np.array_equal(sight.matrices, frames.local[own]):
+            frames.local[own], frames.dirty[own] = sight.matrices, True
+            tables.invalidate()

@@ -1,0 +1,213 @@
+"""The pager: one queue and one cache for everything that loads in the background.
+
+Workers fetch and decode. All else happens on the main thread, so content changes only between frames.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+
+from x3drt.core import limits, urls
+from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
+from x3drt.core.roles import Cargo, Loadable, LoadState, Ticket
+from x3drt.streaming.settings import PagerSettings
+from x3drt.streaming.workers import Executor
+
+IDLE, QUEUED, LOADING, LOADED, FAILED = LoadState
+
+#: Evicting stops this far below the budget, so that it does not run again in the next frame.
+_LOW_WATER = 0.9
+
+
+class Pager:
+    def __init__(
+        self, load: Callable[[Loadable], Cargo], executor: Executor, settings: PagerSettings, diagnostics: Diagnostics
+    ) -> None:
+        self.settings = settings
+        #: Nodes whose content has come, gone or failed. The runtime empties it.
+        self.changed: list[Loadable] = []
+        #: Called with content before it counts as loaded, and when it leaves memory.
+        self.on_arrival: list[Callable[[Cargo], None]] = []
+        self.on_eviction: list[Callable[[Cargo], None]] = []
+        self.bytes_resident = self.files_loaded = 0
+        self._load, self._executor, self._diagnostics = load, executor, diagnostics
+        self._tickets: set[Ticket] = set()
+        self._cache: dict[Ticket, None] = {}  # loaded but not held, least recently used first
+        self._referrers: dict[str, str] = {}
+        self._asked: list[Ticket] = []  # in this frame; workers see them once it has set their priority
+        self._finished: deque[tuple[Ticket, Cargo | X3DError]] = deque()
+        self._lock = threading.Condition()  # guards the four below, and a ticket's step from QUEUED to LOADING
+        self._queue: dict[Ticket, None] = {}
+        self._first: list[Ticket] = []  # the most urgent last
+        self._loading = 0
+        self._wake_on_any = False
+
+    @property
+    def pending(self) -> int:
+        """Files that are wanted or on their way."""
+        with self._lock:
+            return len(self._asked) + len(self._queue) + self._loading + len(self._finished)
+
+    @property
+    def over_budget(self) -> bool:
+        return self.bytes_resident > self.settings.memory
+
+    def keep(self, nodes: Sequence[Loadable], wanted: Sequence[bool]) -> None:
+        """Holds or lets go of each node's content. Content in the cache is back at once."""
+        cache, changed = self._cache, self.changed
+        for node, hold in zip(nodes, wanted, strict=True):
+            ticket = node.ticket
+            if ticket is None:
+                if not (hold and any(node.content_urls())):
+                    continue
+                ticket = node.__dict__["ticket"] = Ticket(node)
+                self._tickets.add(ticket)
+            elif ticket.held == hold:
+                continue
+            ticket.held = hold
+            changed.append(node)
+            if ticket.state is LOADED:
+                if hold:
+                    del cache[ticket]
+                else:
+                    cache[ticket] = None
+            elif hold and ticket.state is IDLE:
+                ticket.state = QUEUED
+                self._asked.append(ticket)
+            elif not hold:
+                with self._lock:
+                    dropped = ticket.state is QUEUED
+                    if dropped:
+                        ticket.state = IDLE
+                        self._queue.pop(ticket, None)
+                if dropped:
+                    self._discard(ticket)
+
+    def reload(self, nodes: Sequence[Loadable]) -> None:
+        """Forgets the nodes' content or failure, and asks again for that which is held."""
+        held = [node.ticket is not None and node.ticket.held for node in nodes]
+        self.keep(nodes, [False] * len(nodes))
+        for node in nodes:
+            if node.ticket is not None:
+                self._discard(node.ticket)
+        self.keep(nodes, held)
+
+    def retry(self) -> None:
+        self.reload([ticket.node for ticket in self._tickets if ticket.state is FAILED])
+
+    def dispatch(self, most_urgent: Iterable[Loadable] = ()) -> None:
+        """Ends a frame's requests. Workers take `most_urgent` in its order, then the rest as they came."""
+        first = [node.ticket for node in most_urgent if node.ticket is not None]
+        if not (first or self._asked):
+            return
+        asked, self._asked = self._asked, []
+        with self._lock:
+            self._queue.update((ticket, None) for ticket in asked if ticket.state is QUEUED)
+            # Textures belong to something that is on screen already.
+            self._first = first[::-1] + [ticket for ticket in asked[::-1] if ticket.node.content_kind == "image"]
+        self._start_jobs()
+
+    def wait(self, least: float, most: float) -> None:
+        """Sleeps until the workers run out of work, or `least` seconds have passed and a file is in; `most` at most."""
+        with self._lock:
+            if not self._lock.wait_for(lambda: not self._loading, min(least, most)) and not self._finished:
+                self._wake_on_any = True
+                self._lock.wait(most)
+                self._wake_on_any = False
+
+    def collect(self, seconds: float) -> None:
+        """Takes in what the workers have finished, for about this long."""
+        if not self._finished:
+            return
+        deadline = time.perf_counter() + seconds
+        while self._finished:
+            ticket, outcome = self._finished.popleft()
+            if ticket.node.ticket is ticket:
+                self._take_in(ticket, outcome)
+            if time.perf_counter() > deadline:
+                break
+
+    def trim(self, pinned: Collection[Loadable]) -> None:
+        """Evicts cached content, but for the pinned nodes', until memory is within the budget."""
+        for ticket in list(self._cache):
+            if self.bytes_resident <= _LOW_WATER * self.settings.memory:
+                break
+            if ticket.node not in pinned:
+                self._discard(ticket)
+
+    def close(self) -> None:
+        with self._lock:
+            self._queue.clear()
+        for ticket in self._tickets:
+            ticket.node.__dict__.pop("ticket", None)
+            ticket.cargo = None
+        for collection in (self._tickets, self._cache, self._asked, self._finished, self.changed):
+            collection.clear()
+
+    def _start_jobs(self) -> None:
+        with self._lock:
+            while self._queue and self._loading < self.settings.workers:
+                while self._first and self._first[-1] not in self._queue:
+                    self._first.pop()
+                ticket = self._first.pop() if self._first else next(iter(self._queue))
+                del self._queue[ticket]
+                ticket.state = LOADING
+                self._loading += 1
+                self._executor.submit(partial(self._work, ticket))
+
+    def _work(self, ticket: Ticket) -> None:
+        outcome: Cargo | X3DError
+        try:
+            outcome = self._load(ticket.node)
+        except X3DError as error:
+            outcome = error
+        except Exception as error:  # whatever a damaged file does to a decoder, it costs that file only
+            place = Place(urls.resolve(ticket.node.source_url, next(filter(None, ticket.node.content_urls()), "")))
+            outcome = X3DError(f"cannot be decoded ({type(error).__name__}: {error})", place)
+        with self._lock:
+            self._finished.append((ticket, outcome))
+            self._loading -= 1
+            self._start_jobs()
+            if self._wake_on_any or not self._loading:
+                self._lock.notify()
+
+    def _take_in(self, ticket: Ticket, outcome: Cargo | X3DError) -> None:
+        self.changed.append(ticket.node)
+        try:
+            if isinstance(outcome, X3DError):
+                raise outcome
+            if outcome.lively:
+                self._refuse_cycle(outcome.value.url, ticket.node.source_url)
+            for prepare in self.on_arrival:
+                prepare(outcome)
+        except X3DError as error:
+            ticket.state = FAILED
+            self._diagnostics.report(Severity.MISSING, error.message, error.place)
+            return
+        ticket.state, ticket.cargo = LOADED, outcome
+        self.bytes_resident += outcome.size
+        self.files_loaded += 1
+        if not ticket.held:
+            self._cache[ticket] = None
+
+    def _refuse_cycle(self, url: str, referrer: str) -> None:
+        above, depth = referrer, 0
+        while above:
+            if above == url:
+                raise X3DError("includes itself, directly or through other files", Place(url))
+            above, depth = self._referrers.get(above, ""), depth + 1
+            limits.INLINE_NESTING.check(depth, Place(url))
+        self._referrers[url] = referrer
+
+    def _discard(self, ticket: Ticket) -> None:
+        self._tickets.discard(ticket)
+        self._cache.pop(ticket, None)
+        self.changed.append(ticket.node)
+        del ticket.node.__dict__["ticket"]
+        cargo, ticket.cargo = ticket.cargo, None
+        if cargo is not None:
+            self.bytes_resident -= cargo.size
+            for release in self.on_eviction:
+                release(cargo)

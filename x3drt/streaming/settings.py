@@ -1,0 +1,15 @@
+"""How streaming uses memory, threads and time."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class PagerSettings:
+    #: Bytes of decoded content, shown and cached together. A view that needs more is shown coarser.
+    memory: int = 2**30
+    #: Files that are fetched and decoded at once.
+    workers: int = 8
+    #: Seconds of each frame that go to uploading new content; at least one file a frame is uploaded.
+    upload_time: float = 0.004
+    #: Tiles that one frame may add to the tile tree.
+    new_tiles: int = 256
