@@ -1,20 +1,275 @@
-"""The Interpolation component."""
+"""The Interpolation component. The interpolators that get a fraction together are worked out as one array."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
 
 from x3drt.components.core import X3DChildNode
-from x3drt.core.field_types import MFFloat, MFRotation, MFVec3f, SFFloat, SFRotation, SFVec3f
+from x3drt.core.behaviour import Batch, Context, on_batch
+from x3drt.core.field_types import (
+    FieldType,
+    MFColor,
+    MFFloat,
+    MFRotation,
+    MFVec2f,
+    MFVec3f,
+    SFBool,
+    SFColor,
+    SFFloat,
+    SFRotation,
+    SFVec2f,
+    SFVec3f,
+    frozen,
+)
 from x3drt.core.fields import INPUT_ONLY, OUTPUT_ONLY, Field
+from x3drt.geometry import blending
+from x3drt.geometry.arrays import Array, Floats, Ints, normalized
+
+T = TypeVar("T")
+
+_MOST_BATCHES = 4096
+
+
+class _Tracks:
+    """The keys and knots of many interpolators, end to end. Those with none are left out, and send nothing."""
+
+    def __init__(self, nodes: Batch["X3DInterpolatorNode"]) -> None:
+        self.usable = np.array([node.key_count() > 0 for node in nodes])
+        self.nodes = Batch(compress(nodes, self.usable))
+        if not self.nodes:
+            return
+        counts = [node.key_count() for node in self.nodes]
+        self._last = np.cumsum(counts) - 1
+        self.first = self._last + 1 - counts
+        self._keys = np.nan_to_num(np.concatenate([node.key[: node.key_count()] for node in self.nodes]))
+        # Complex numbers sort by their real part first, so one search finds each node's place among its own keys.
+        self._rows = np.arange(len(counts))
+        self._sorted = np.maximum.accumulate(self._rows.repeat(counts) + 1j * self._keys.astype(np.float64))
+        self.knots = nodes[0].pack_knots(self.nodes)
+
+    def locate(self, fractions: Sequence[float]) -> tuple[Ints, Ints, Floats]:
+        """The keys on either side of each fraction, and how far it lies between them."""
+        # Keys are float32, and a fraction that is written like a key must meet that key.
+        exact = np.fmin(np.fmax(fractions, -1e38), 1e38)[self.usable]
+        after = self._sorted.searchsorted(self._rows + 1j * exact.astype(np.float32), "right")
+        low, high = np.maximum(after - 1, self.first), np.minimum(after, self._last)
+        start = self._keys[low].astype(np.float64)
+        span = self._keys[high] - start
+        return low, high, np.minimum(np.maximum(exact - start, 0) / np.where(span > 0, span, np.inf), 1)
+
+
+class _KnownBatches(dict[Batch[Any], Batch[Any]]):
+    """The cascade makes small batches anew each frame; this finds the equal one that holds their tracks."""
+
+
+class _Output(Field[T]):
+    """Until the first event, it reads as the value at the first key."""
+
+    def __init__(self, type: FieldType[T]) -> None:
+        super().__init__(type, access=OUTPUT_ONLY, deferrable=True)
+
+    def __get__(self, node: Any, owner: object = None) -> T:
+        if node is None or not node.key_count():
+            return self.default
+        return node.evaluate(_Tracks(Batch([node])), [-np.inf])[0]
 
 
 class X3DInterpolatorNode(X3DChildNode, component="Interpolation"):
     key = Field(MFFloat)
     set_fraction = Field(SFFloat, access=INPUT_ONLY)
 
+    space: ClassVar[blending.Space] = blending.LINEAR
+    output_field: ClassVar[str] = "value_changed"
+    keyValue: Any
+
+    def key_count(self) -> int:
+        """How many of the keys have a value."""
+        return min(len(self.key), len(self.keyValue))
+
+    def knots(self) -> Array:
+        """A row for each key, for `space` to encode."""
+        return self.keyValue[: self.key_count()]
+
+    @classmethod
+    def pack_knots(cls, nodes: Batch[Any]) -> Any:
+        knots = np.concatenate([node.knots() for node in nodes], dtype=np.float64)
+        return cls.space.encode(knots.reshape(len(knots), -1))
+
+    @classmethod
+    def evaluate(cls, tracks: _Tracks, fractions: Sequence[float]) -> list[Any]:
+        low, high, weight = tracks.locate(fractions)
+        columns = cls.space.decode(cls.space.blend(tracks.knots[low], tracks.knots[high], weight)).T.tolist()
+        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+
+    @on_batch("set_fraction")
+    @staticmethod
+    def _interpolate(nodes: Batch[Any], fractions: Sequence[float], context: Context) -> None:
+        cls, known = type(nodes[0]), context.shared(_KnownBatches)
+        if len(known) > _MOST_BATCHES:
+            known.clear()
+        version = context.version(cls, *(name for name, field in cls.node_fields.items() if field.initializable))
+        with np.errstate(all="ignore"):
+            tracks = known.setdefault(nodes, nodes).keep("tracks", version, lambda: _Tracks(nodes))
+            if tracks.nodes:
+                context.send(tracks.nodes, cls.output_field, cls.evaluate(tracks, fractions))
+
+
+class ScalarInterpolator(X3DInterpolatorNode):
+    keyValue = Field(MFFloat)
+    value_changed = _Output(SFFloat)
+
 
 class PositionInterpolator(X3DInterpolatorNode):
     keyValue = Field(MFVec3f)
-    value_changed = Field(SFVec3f, access=OUTPUT_ONLY)
+    value_changed = _Output(SFVec3f)
+
+
+class PositionInterpolator2D(X3DInterpolatorNode):
+    keyValue = Field(MFVec2f)
+    value_changed = _Output(SFVec2f)
 
 
 class OrientationInterpolator(X3DInterpolatorNode):
     keyValue = Field(MFRotation)
-    value_changed = Field(SFRotation, access=OUTPUT_ONLY)
+    value_changed = _Output(SFRotation)
+
+    space = blending.ROTATION
+
+
+class ColorInterpolator(X3DInterpolatorNode):
+    keyValue = Field(MFColor)
+    value_changed = _Output(SFColor)
+
+    space = blending.COLOR
+
+
+class X3DListInterpolatorNode(X3DInterpolatorNode):
+    """Has a whole list of values for each key."""
+
+    def key_count(self) -> int:
+        return len(self.key) if len(self.keyValue) >= len(self.key) else 0
+
+    @classmethod
+    def pack_knots(cls, nodes: Batch[Any]) -> list[Array]:
+        return [cls.space.encode(node.knots()) for node in nodes]
+
+    def knots(self) -> Array:
+        keys, (rows, width) = len(self.key), self.keyValue.shape
+        return self.keyValue[: rows - rows % keys].reshape(keys, -1, width)
+
+    @classmethod
+    def evaluate(cls, tracks: _Tracks, fractions: Sequence[float]) -> list[Any]:
+        low, high, weights = tracks.locate(fractions)
+        spans = zip(tracks.knots, low - tracks.first, high - tracks.first, weights.astype(np.float32), strict=True)
+        blended = (cls.space.blend(knots[start], knots[end], weight) for knots, start, end, weight in spans)
+        return [frozen(values.astype(np.float32, copy=False)) for values in blended]
+
+
+class CoordinateInterpolator(X3DListInterpolatorNode):
+    keyValue = Field(MFVec3f)
+    value_changed = _Output(MFVec3f)
+
+
+class CoordinateInterpolator2D(X3DListInterpolatorNode):
+    keyValue = Field(MFVec2f)
+    value_changed = _Output(MFVec2f)
+
+
+class NormalInterpolator(X3DListInterpolatorNode):
+    keyValue = Field(MFVec3f)
+    value_changed = _Output(MFVec3f)
+
+    space = blending.DIRECTION
+
+
+class X3DCurvedInterpolatorNode(X3DInterpolatorNode):
+    closed = Field(SFBool, False)
+    normalizeVelocity = Field(SFBool, False)
+
+    def is_loop(self) -> bool:
+        """`closed` counts only where the path ends at its start."""
+        return self.closed and np.array_equal(self.keyValue[0], self.keyValue[self.key_count() - 1])
+
+
+class X3DSplineInterpolatorNode(X3DCurvedInterpolatorNode):
+    space = blending.HERMITE
+    keyVelocity: Any
+
+    def knots(self) -> Array:
+        count, loop = self.key_count(), self.is_loop()
+        values = self.keyValue[:count].reshape(count, -1).astype(np.float64)
+        # Uneven steps between keys scale the tangents. An open end has one step, which stands for both.
+        steps = np.diff(self.key[:count]) if count > 1 else np.ones(1)
+        before, after = np.append(steps[-1 if loop else 0], steps), np.append(steps, steps[0 if loop else -1])
+        share = (2 * before / np.where(before + after > 0, before + after, 1))[:count, None]
+        tangents = self._tangents(values, loop)
+        return np.hstack([values, tangents * share, tangents * (2 - share)])
+
+    def _tangents(self, values: Floats, loop: bool) -> Floats:
+        previous, following = blending.neighbours(values, loop)
+        tangents = (following - previous) / 2
+        if not loop:
+            tangents[[0, -1]] = 0
+        given = self.keyVelocity.reshape(-1, values.shape[1])
+        if self.normalizeVelocity:
+            given = normalized(given) * np.linalg.norm(np.diff(values, axis=0), axis=1).sum()
+        if len(given) == len(values):
+            return given
+        if len(given) == 2:
+            tangents[[0, -1]] = given
+        return tangents
+
+
+class SplineScalarInterpolator(X3DSplineInterpolatorNode):
+    keyValue = Field(MFFloat)
+    keyVelocity = Field(MFFloat)
+    value_changed = _Output(SFFloat)
+
+
+class SplinePositionInterpolator(X3DSplineInterpolatorNode):
+    keyValue = Field(MFVec3f)
+    keyVelocity = Field(MFVec3f)
+    value_changed = _Output(SFVec3f)
+
+
+class SplinePositionInterpolator2D(X3DSplineInterpolatorNode):
+    keyValue = Field(MFVec2f)
+    keyVelocity = Field(MFVec2f)
+    value_changed = _Output(SFVec2f)
+
+
+class SquadOrientationInterpolator(X3DCurvedInterpolatorNode):
+    keyValue = Field(MFRotation)
+    value_changed = _Output(SFRotation)
+
+    space = blending.SQUAD
+
+    def knots(self) -> Array:
+        return blending.squad_knots(super().knots(), self.is_loop())
+
+
+class EaseInEaseOut(X3DInterpolatorNode):
+    easeInEaseOut = Field(MFVec2f)
+    modifiedFraction_changed = Field(SFFloat, access=OUTPUT_ONLY)
+
+    output_field = "modifiedFraction_changed"
+
+    def key_count(self) -> int:
+        return min(len(self.key), len(self.easeInEaseOut))
+
+    def knots(self) -> Array:
+        return self.easeInEaseOut[: self.key_count()]
+
+    @classmethod
+    def evaluate(cls, tracks: _Tracks, fractions: Sequence[float]) -> list[Any]:
+        """The standard's formula, whose result runs from 0 to 1 between each two keys."""
+        low, high, u = tracks.locate(fractions)
+        u = np.where((low == high) & (low > tracks.first), 1, u)
+        total = tracks.knots[low, 1] + tracks.knots[high, 0]
+        ease_out, ease_in = np.array([tracks.knots[low, 1], tracks.knots[high, 0]]) / np.maximum(total, 1)
+        speed = 1 / (2 - ease_out - ease_in)
+        stages = [total < 0, u < ease_out, u <= 1 - ease_in]
+        eased = [u, speed / ease_out * u * u, speed * (2 * u - ease_out)]
+        return np.select(stages, eased, 1 - speed * (1 - u) ** 2 / ease_in).tolist()

@@ -1,13 +1,19 @@
 """The Time component."""
 
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 from x3drt.components.core import X3DChildNode, X3DSensorNode
+from x3drt.core.behaviour import Batch, Context, on, on_batch
 from x3drt.core.field_types import SFBool, SFFloat, SFString, SFTime
 from x3drt.core.fields import OUTPUT_ONLY, Field
 
 
 class X3DTimeDependentNode(X3DChildNode, component="Time"):
     description = Field(SFString)
-    elapsedTime = Field(SFTime, access=OUTPUT_ONLY)
+    elapsedTime = Field(SFTime, 0, OUTPUT_ONLY)
     isActive = Field(SFBool, access=OUTPUT_ONLY)
     isPaused = Field(SFBool, access=OUTPUT_ONLY)
     pauseTime = Field(SFTime, 0)
@@ -16,9 +22,189 @@ class X3DTimeDependentNode(X3DChildNode, component="Time"):
     stopTime = Field(SFTime, 0)
 
 
+@dataclass(slots=True)
+class _Run:
+    """One stretch of being active."""
+
+    start: float
+    #: Where the first cycle would have begun had there been no pause and no change of `interval`.
+    origin: float
+    interval: float
+    #: How many cycles it lasts, and which of them last sent `cycleTime`.
+    cycles: float
+    announced: float = -1
+    paused_at: float | None = None
+    paused_for: float = 0
+
+    @property
+    def end(self) -> float:
+        return self.origin + self.cycles * self.interval if self.paused_at is None else math.inf
+
+    def phase(self, time: float) -> float:
+        """How many cycles have gone by."""
+        if time >= self.end:
+            return self.cycles
+        return min(((time if self.paused_at is None else self.paused_at) - self.origin) / self.interval, 2.0**53)
+
+
+@dataclass(slots=True)
+class _Timer:
+    """What a TimeSensor knows besides its fields."""
+
+    #: A clock may begin at 0, but a `startTime` of 0 in a file means long ago: a run that ends is over by now.
+    armed: bool
+    run: _Run | None = None
+    #: Nothing but the fraction changes before this time.
+    due: float = -math.inf
+    #: When it was last looked at, and whether its start was then still to come.
+    seen: float = -math.inf
+    waiting: bool = False
+
+
+class _Events(dict[str, tuple[list["TimeSensor"], list[Any]]]):
+    """Gathers events, to send each field's as one batch."""
+
+    def add(self, node: "TimeSensor", field: str, value: object) -> None:
+        nodes, values = self.get(field) or self.setdefault(field, ([], []))
+        nodes.append(node)
+        values.append(value)
+
+
+class _Awake(dict["TimeSensor", _Timer]):
+    """The sensors that run or have a start to come. The others cost nothing in a frame."""
+
+
 class TimeSensor(X3DTimeDependentNode, X3DSensorNode):
     cycleInterval = Field(SFTime, 1.0)
     cycleTime = Field(SFTime, access=OUTPUT_ONLY)
     fraction_changed = Field(SFFloat, access=OUTPUT_ONLY)
     loop = Field(SFBool, False)
     time = Field(SFTime, access=OUTPUT_ONLY)
+
+    _timer: _Timer | None = None
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        for node in nodes:
+            node._timer = node._timer or _Timer(armed=node.startTime > 0)
+            context.call_back(node)
+
+    @classmethod
+    def on_stop(cls, nodes: Batch[Any], context: Context) -> None:
+        for node in nodes:
+            context.shared(_Awake).pop(node, None)
+            for name in ("_timer", "isActive", "isPaused"):
+                node.__dict__.pop(name, None)
+
+    @classmethod
+    def on_tick(cls, nodes: Batch[Any], context: Context) -> None:
+        _advance(list(context.shared(_Awake).items()), context)
+
+    @classmethod
+    def on_events_processed(cls, nodes: Batch[Any], context: Context) -> None:
+        timers = [(node, node._timer) for node in nodes if node._timer is not None]
+        for _, timer in timers:
+            timer.due = -math.inf
+        _advance(timers, context)
+
+    @on_batch("enabled", "stopTime", "pauseTime", "resumeTime", "cycleInterval")
+    @staticmethod
+    def _on_control(nodes: Batch[Any], _values: Sequence[Any], context: Context) -> None:
+        # Acting once the cascade has run dry makes the order of a stop and a start at one time immaterial.
+        for node in nodes:
+            context.call_back(node)
+
+    @on("startTime")
+    def _on_start_time(self, _time: float, context: Context) -> None:
+        self._timer = self._timer or _Timer(armed=True)
+        self._timer.armed = True
+        context.call_back(self)
+
+    @on("loop")
+    def _on_loop(self, loop: bool, context: Context) -> None:
+        run = self._timer and self._timer.run
+        if run and context.now < run.end:
+            run.cycles = math.inf if loop else run.phase(context.now) // 1 + 1
+        context.call_back(self)
+
+    def _step(self, timer: _Timer, now: float, events: _Events) -> bool:
+        """Starts, pauses, resumes and stops as the fields ask. True if a run has begun or ended."""
+        before = timer.run
+        ended = self._continue(before, timer, now) if before else None
+        if before is None or (ended is not None and self.startTime != before.start):
+            fresh = self._begin(timer, now)
+            if fresh is not None:
+                timer.run, ended = fresh, self._continue(fresh, timer, now)
+        run = timer.run
+        if run is not None and ended is not None:
+            timer.run = None
+            self._report(run, ended, now, events)
+        if (before is None) != (timer.run is None) or (before is None and ended is not None):
+            events.add(self, "isActive", timer.run is not None)
+        paused = timer.run is not None and timer.run.paused_at is not None
+        if paused != self.isPaused:
+            events.add(self, "isPaused", paused)
+        timer.waiting = self.enabled and timer.run is None and self.startTime > now
+        times = [time for time in (self.startTime, self.stopTime, self.pauseTime, self.resumeTime) if time > now]
+        timer.due = min([*times, timer.run.end if timer.run else math.inf])
+        return timer.run is not before
+
+    def _begin(self, timer: _Timer, now: float) -> _Run | None:
+        start, interval = self.startTime, self.cycleInterval
+        if not (self.enabled and -math.inf < start <= now and 0 < interval < math.inf):
+            return None
+        run = _Run(start, start, interval, math.inf if self.loop else 1)
+        end = min(run.end, self.stopTime if self.stopTime > start else math.inf)
+        # A run that fell between two frames still sends its last values.
+        fell_between = timer.waiting and timer.seen < start
+        return run if end == math.inf or (timer.armed and (now < end or fell_between)) else None
+
+    def _continue(self, run: _Run, timer: _Timer, now: float) -> float | None:
+        """Follows the fields up to now. Gives the time at which the run ended, if it has."""
+        since = max(timer.seen, run.start)
+        stop = max(self.stopTime, since) if self.stopTime > run.start else math.inf
+        if run.paused_at is None and self.resumeTime < self.pauseTime <= min(now, stop, run.end):
+            run.paused_at = max(self.pauseTime, since)
+        elif run.paused_at is not None and self.pauseTime < self.resumeTime <= min(now, stop):
+            pause = max(self.resumeTime, since) - run.paused_at
+            run.origin, run.paused_for, run.paused_at = run.origin + pause, run.paused_for + pause, None
+        end = min(stop, run.end, math.inf if self.enabled else now)
+        if end <= now:
+            return end
+        if 0 < self.cycleInterval < math.inf and self.cycleInterval != run.interval:  # go on from the same fraction
+            run.origin += run.phase(now) * (run.interval - self.cycleInterval)
+            run.interval = self.cycleInterval
+        self.__dict__["startTime"] = run.start  # an active sensor ignores a new one
+        return None
+
+    def _report(self, run: _Run, time: float, now: float, events: _Events) -> None:
+        """Sends the outputs as they are at `time`."""
+        phase = run.phase(time)
+        cycle, fraction = divmod(phase, 1.0)
+        if run.announced != min(cycle, run.cycles - 1):
+            run.announced = min(cycle, run.cycles - 1)
+            events.add(self, "cycleTime", now)
+        events.add(self, "time", now)
+        events.add(self, "elapsedTime", (time if run.paused_at is None else run.paused_at) - run.start - run.paused_for)
+        events.add(self, "fraction_changed", 1.0 if fraction == 0 and phase > 0 else fraction)
+
+
+def _advance(timers: Iterable[tuple[TimeSensor, _Timer]], context: Context) -> None:
+    now, awake = context.now, context.shared(_Awake)
+    changes, outputs = _Events(), _Events()
+    for node, timer in timers:
+        moving = timer.run is not None and timer.run.paused_at is None
+        began = False
+        if now >= timer.due:
+            began = node._step(timer, now, changes)
+            if timer.run is None and not timer.waiting:
+                awake.pop(node, None)
+            else:
+                awake[node] = timer
+        run = timer.run
+        if run is not None and (began or (timer.seen != now and (moving or run.paused_at is None))):
+            node._report(run, max(now, run.origin), now, outputs)
+        timer.seen = now
+    for events in (changes, outputs):
+        for field, (nodes, values) in events.items():
+            context.send(nodes, field, values)
