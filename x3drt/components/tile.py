@@ -3,11 +3,12 @@
 from typing import Any
 
 from x3drt.components.core import X3DChildNode
+from x3drt.components.implicit_tiling import ImplicitTiling, templates
 from x3drt.components.networking import Inline
 from x3drt.core.behaviour import Batch, Context
 from x3drt.core.field_types import MFDouble, MFNode, SFBool, SFDouble, SFFloat, SFMatrix4d, SFNode, SFString
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
-from x3drt.core.node import Node
+from x3drt.core.node import Node, resolve
 
 
 class Tile(X3DChildNode, component="Tiles"):
@@ -44,9 +45,16 @@ class Tile(X3DChildNode, component="Tiles"):
         routes = [route for tile in nodes if not tile.showContent for route in tile.routes_out if route[1] is show]
         # Whatever their `load` says, driven Inlines wait for the first selection.
         eager = [to for _, _, to, field in routes if isinstance(to, Inline) and field.name == "load" and to.load]
+        implicit = [tile for tile in nodes if tile.implicitTiling is not None and not tile.hidden_nodes]
+        for tile in implicit:
+            if tiling := resolve(tile.implicitTiling, ImplicitTiling):
+                tiling.attach(tile)
+                eager += templates(tile)
         for inline in eager:
             inline.__dict__["load"] = False
         context.keep_loaded(eager, [False] * len(eager))
+        if implicit:
+            context.touch(implicit)
 
     @classmethod
     def on_stop(cls, nodes: Batch[Any], context: Context) -> None:

@@ -1,0 +1,1 @@
+"""3D Tiles tilesets, to Tile nodes and back."""

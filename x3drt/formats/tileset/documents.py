@@ -1,0 +1,71 @@
+"""JSON text. A tileset's tiles are decoded a few levels at a time, so that opening one costs one scan of its bytes."""
+
+import json
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from x3drt.core.diagnostics import Place, X3DError
+
+Json = dict[str, Any]
+
+_LEVELS_PER_SCAN = 4
+
+
+def _tile_type(levels: int) -> Any:
+    """Takes any object. The items of its lists are taken for tiles in turn, and left as text at the last level."""
+    scalar: Any = bool | int | float | str | None
+    item = msgspec.Raw if levels == 1 else scalar | list[Any] | _tile_type(levels - 1)
+    return dict[str, scalar | dict[str, Any] | list[item]]  # type: ignore[valid-type]
+
+
+@cache
+def _decoders() -> tuple[msgspec.json.Decoder[Any], msgspec.json.Decoder[Any]]:
+    other = bool | int | float | str | list[Any] | None
+    tile = other | _tile_type(_LEVELS_PER_SCAN)
+    return msgspec.json.Decoder(dict[str, tile]), msgspec.json.Decoder(tile)  # type: ignore[valid-type]
+
+
+def decode(data: bytes, url: str) -> Any:
+    """A whole document."""
+    return _decode(msgspec.json.Decoder(), _utf8(data, url), url)
+
+
+def decode_tileset(data: bytes, url: str) -> Json:
+    """A tileset whose lists may still hold text: see `decode_tile` and `plain`."""
+    return _decode(_decoders()[0], _utf8(data, url), url)
+
+
+def decode_tile(text: msgspec.Raw, url: str) -> Any:
+    return _decode(_decoders()[1], text, url)
+
+
+def plain(value: Any, url: str) -> Any:
+    """A part of a tileset with nothing left as text."""
+    return _decode(msgspec.json.Decoder(), msgspec.json.encode(value), url) if type(value) in (list, dict) else value
+
+
+def encode(document: Json) -> bytes:
+    """Indented, unless it is too large for anyone to read."""
+    text = msgspec.json.encode(document)
+    return (msgspec.json.format(text) if len(text) < 2**20 else text) + b"\n"
+
+
+def _utf8(data: bytes, url: str) -> bytes:
+    encoding = json.detect_encoding(data)
+    try:
+        return (data if encoding == "utf-8" else data.decode(encoding).encode()).rstrip(b"\0")
+    except UnicodeError as error:
+        raise X3DError(f"malformed JSON: {error}", Place(url)) from None
+
+
+def _decode(decoder: msgspec.json.Decoder[Any], text: bytes | msgspec.Raw, url: str) -> Any:
+    try:
+        return decoder.decode(text)
+    except RecursionError:
+        raise X3DError("the JSON is nested too deeply", Place(url)) from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        reason, _, offset = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
+        line = text.count(b"\n", 0, int(offset[:-1])) + 1 if offset and isinstance(text, bytes) else 0
+        raise X3DError(f"malformed JSON: {reason}", Place(url, line)) from None

@@ -1,0 +1,71 @@
+"""The JSON values that become typed fields.
+
+Each `read_` function takes any value at all and gives the field's. Where writing the field would not give that value
+back, the reader keeps it as a note, and the writer uses the note for as long as it still reads as the field does.
+"""
+
+from struct import Struct
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+import numpy as np
+
+from x3drt.core.field_types import MFDouble, SFMatrix4d, Vector
+from x3drt.geometry.arrays import Floats
+
+IDENTITY = SFMatrix4d.initial
+NO_VOLUME = MFDouble.initial
+#: By length, in the order in which one is chosen where a volume has several.
+VOLUME_KINDS = {12: "box", 6: "region", 4: "sphere"}
+
+MULTIPLE_CONTENTS = "3DTILES_multiple_contents"
+IMPLICIT_TILING = "3DTILES_implicit_tiling"
+S2_VOLUME = "3DTILES_bounding_volume_S2"
+METADATA = "3DTILES_metadata"
+
+#: Beyond this a double does not hold every integer.
+_EXACT = 2**53
+_NUMBERS = list[float]
+_PACKERS = {kind: (length, Struct(f"{length}d").pack) for length, kind in VOLUME_KINDS.items()}
+
+
+def read_number(value: Any, otherwise: float) -> float:
+    return float(value) if type(value) is float or (type(value) is int and abs(value) < _EXACT) else otherwise
+
+
+def read_numbers(value: Any, length: int) -> Vector | None:
+    try:
+        numbers = msgspec.convert(value, _NUMBERS)
+    except (msgspec.ValidationError, OverflowError):
+        return None
+    return tuple(numbers) if len(numbers) == length else None
+
+
+def read_volume(value: Any) -> tuple[Floats, bool]:
+    """The numbers, and whether they say all that the value does."""
+    if type(value) is dict:
+        for kind, (length, pack) in _PACKERS.items():
+            if kind in value and (numbers := read_numbers(value[kind], length)):
+                return np.frombuffer(pack(*numbers)), len(value) == 1 and list(numbers) == value[kind]
+    return NO_VOLUME, False
+
+
+def read_transform(value: Any) -> Vector:
+    return read_numbers(value, 16) or IDENTITY
+
+
+def read_refine(value: Any) -> str:
+    return value.upper() if type(value) is str and value.upper() in ("ADD", "REPLACE") else ""
+
+
+def read_axis(asset: Any, otherwise: str) -> str:
+    axis = asset.get("gltfUpAxis") if type(asset) is dict else None
+    return axis.upper() if type(axis) is str and axis.upper() in ("X", "Y", "Z") else otherwise
+
+
+def read_uri(value: Any) -> tuple[str, ...]:
+    """An X3D file cannot hold control characters, so they are escaped."""
+    if type(value) is not str:
+        return ()
+    return (value if value.isprintable() else "".join(c if c.isprintable() else quote(c) for c in value),)
