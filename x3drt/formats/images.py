@@ -10,6 +10,20 @@ from x3drt.core.diagnostics import Place, X3DError
 from x3drt.formats.source import Source
 from x3drt.geometry.arrays import Array
 
+_MEDIA_TYPES = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8": "image/jpeg",
+    b"GIF8": "image/gif",
+    b"RIFF": "image/webp",
+    b"\xabKTX": "image/ktx2",
+}
+
+
+def media_type(data: bytes | memoryview) -> str:
+    """By the first bytes, since files often give the wrong one."""
+    start = bytes(data[:4])
+    return _MEDIA_TYPES.get(start) or _MEDIA_TYPES.get(start[:2], "application/octet-stream")
+
 
 def read_image(source: Source) -> Array:
     return decode_image(source.data, Place(source.url))

@@ -1,0 +1,34 @@
+"""Readers of binary formats follow a file's indices and lengths, and let Python and numpy check them."""
+
+import struct
+from types import TracebackType
+
+from x3drt.formats.source import Source
+
+_SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError, struct.error)
+
+
+class DamageGuard:
+    """A block in which a failed check becomes an X3DError about the file."""
+
+    __slots__ = ("_kind", "_source")
+
+    def __init__(self, source: Source, kind: str) -> None:
+        self._source, self._kind = source, kind
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
+        if isinstance(error, _SIGNS_OF_DAMAGE):
+            raise self._source.error(f"damaged {self._kind}: {_reason(error)}") from error
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, KeyError):
+        return f"{error} is missing or unknown"
+    if isinstance(error, IndexError):
+        return "an index refers to something that is not there"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return "it is cut short" if isinstance(error, struct.error) else str(error)

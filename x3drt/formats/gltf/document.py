@@ -1,0 +1,140 @@
+"""A glTF file's JSON, and the arrays that its accessors stand for."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from x3drt.core import limits
+from x3drt.core.diagnostics import Place, Severity
+from x3drt.core.field_types import frozen
+from x3drt.formats.gltf import container, schema
+from x3drt.formats.source import Source
+from x3drt.geometry.arrays import Array
+
+_decode = msgspec.json.Decoder(schema.Gltf, strict=False).decode
+_DTYPES = {code: np.dtype(name) for code, name in schema.COMPONENT_TYPES.items()}
+_FLOAT32 = _DTYPES[schema.FLOAT]
+
+_READ = frozenset(
+    {
+        *("CESIUM_RTC", "KHR_mesh_quantization", "KHR_texture_transform", "EXT_mesh_gpu_instancing"),
+        *("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"),
+        *("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif"),
+        *("KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness"),
+        *("EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata"),
+    }
+)
+#: A model that requires one of these still shows well without it.
+_LOOKS_ONLY = ("KHR_materials_", "KHR_lights_", "KHR_techniques_", "KHR_blend", "CESIUM_primitive_outline")
+#: Content of these kinds is no mesh, whether or not the file calls the extension required.
+_NO_MESH = {"KHR_gaussian_splatting": "Gaussian splats", "EXT_primitive_voxels": "voxels"}
+
+
+class Document:
+    """Arrays are read-only, and share the file's bytes where its layout allows."""
+
+    __slots__ = ("_arrays", "_binary", "_buffers", "_unpacked", "json", "source")
+
+    def __init__(self, source: Source, data: memoryview) -> None:
+        self.source = source
+        text, self._binary = container.split(data)
+        try:
+            self.json = _decode(text)
+        except msgspec.ValidationError:
+            self._check_readable(msgspec.json.decode(text, type=schema.Header))
+            raise
+        self._check_readable(self.json)
+        self._buffers: dict[int, memoryview] = {}
+        self._unpacked: dict[int, memoryview] = {}
+        self._arrays: dict[int, Array] = {}
+
+    def warn(self, message: str) -> None:
+        """Once for a whole tileset, whose tiles tend to be alike."""
+        self.source.diagnostics.report(Severity.WARNING, message, Place(self.source.url), once=message)
+
+    def view(self, index: int) -> memoryview:
+        view = self.json.bufferViews[index]
+        packed = view.extensions and (
+            view.extensions.EXT_meshopt_compression or view.extensions.KHR_meshopt_compression
+        )
+        if not packed:
+            return self._slice(view)
+        if index not in self._unpacked:
+            from x3drt.formats.gltf.compression import decode_meshopt
+
+            self._unpacked[index] = decode_meshopt(self._slice(packed), packed)
+        return self._unpacked[index]
+
+    def array(self, index: int) -> Array:
+        """An accessor as (count, width), in the type that is stored."""
+        array = self._arrays.get(index)
+        if array is None:
+            accessor = self.json.accessors[index]
+            shape, dtype = (accessor.count, schema.WIDTHS[accessor.type]), _DTYPES[accessor.componentType]
+            if accessor.bufferView is None:
+                limits.FILE_BYTES.check(shape[0] * shape[1] * dtype.itemsize, Place(self.source.url))
+                array = frozen(np.zeros(shape, dtype))
+            else:
+                array = self._rows(accessor.bufferView, accessor.byteOffset, shape, dtype)
+            if accessor.sparse is not None:
+                array = self._patched(array, accessor.sparse)
+            self._arrays[index] = array
+        return array
+
+    def floats(self, index: int) -> Array:
+        return as_floats(self.array(index), self.json.accessors[index].normalized)
+
+    def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
+        data, size = self.view(view), shape[1] * dtype.itemsize
+        stride = self.json.bufferViews[view].byteStride or size
+        if stride < size or offset + stride * (shape[0] - 1) + size > len(data):
+            raise ValueError(f"an accessor does not fit in bufferView {view}")
+        rows = np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
+        return rows if stride == size and rows.flags.aligned else frozen(rows.copy())
+
+    def _patched(self, base: Array, sparse: schema.Sparse) -> Array:
+        where, what = sparse.indices, sparse.values
+        rows = self._rows(where.bufferView, where.byteOffset, (sparse.count, 1), _DTYPES[where.componentType])
+        array = base.copy()
+        array[rows[:, 0]] = self._rows(what.bufferView, what.byteOffset, (sparse.count, base.shape[1]), base.dtype)
+        return frozen(array)
+
+    def _slice(self, part: schema.BufferView | schema.Meshopt) -> memoryview:
+        buffer = self._buffers.get(part.buffer)
+        if buffer is None:
+            uri = self.json.buffers[part.buffer].uri
+            buffer = memoryview(self.source.follow(uri).data) if uri else self._binary
+            if buffer is None:
+                raise ValueError(f"buffer {part.buffer} has no data")
+            self._buffers[part.buffer] = buffer
+        end = part.byteOffset + part.byteLength
+        if end > len(buffer):
+            raise ValueError(f"buffer {part.buffer} is cut short")
+        return buffer[part.byteOffset : end]
+
+    def _check_readable(self, header: schema.Header) -> None:
+        version = str(header.asset.version)
+        if version[:1] != "2":
+            cure = "; gltf-pipeline or `3d-tiles-tools upgrade` converts it" if version < "2" else ""
+            raise self.source.error(f"glTF {version} is not read, only glTF 2{cure}")
+        for name in header.extensionsUsed:
+            if name in _NO_MESH:
+                raise self.source.error(f"{_NO_MESH[name]} ({name}) are not read")
+        for name in header.extensionsRequired:
+            if name.startswith(_LOOKS_ONLY) and name not in _READ:
+                self.warn(f"drawn without the glTF extension {name}")
+            elif name not in _READ:
+                raise self.source.error(f"it requires the glTF extension {name}, which is not read")
+
+
+def as_floats(array: Array, normalized: bool) -> Array:
+    """As float32. Normalized integers come to lie between 0, or -1, and 1."""
+    if array.dtype == _FLOAT32:
+        return array
+    floats = array.astype(np.float32)
+    if normalized and array.dtype.kind != "f":
+        floats /= np.iinfo(array.dtype).max
+        if array.dtype.kind == "i":
+            np.maximum(floats, -1, out=floats)
+    return frozen(floats)

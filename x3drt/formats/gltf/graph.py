@@ -1,0 +1,144 @@
+"""A glTF's node hierarchy as Transforms and Shapes."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from x3drt.components.grouping import Transform
+from x3drt.components.shape import InstancedShape, Shape, X3DShapeNode
+from x3drt.core.field_types import frozen
+from x3drt.core.node import Node
+from x3drt.core.routes import Route
+from x3drt.formats.gltf import poses, schema
+from x3drt.formats.gltf.document import Document
+from x3drt.formats.gltf.geometry import geometry_node, vertex_fields
+from x3drt.formats.gltf.materials import Materials
+from x3drt.formats.gltf.vertices import Vertices
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.rotations import axis_angle_from_quaternion
+
+
+class Origin(NamedTuple):
+    """Where in the file a shape came from."""
+
+    shape: X3DShapeNode
+    primitive: schema.Primitive
+    node: schema.Node
+
+
+class Graph:
+    """`roots` are in glTF's own axes. A mesh that several nodes use is USEd."""
+
+    def __init__(self, document: Document, *, cameras: bool = False) -> None:
+        self.document, self.materials = document, Materials(document)
+        self.origins: list[Origin] = []
+        self.routes: list[Route] = []
+        json = self._json = document.json
+        self._cameras = cameras
+        self._poses = poses.transform_fields(json.nodes)
+        self._animated = {channel.target.node for animation in json.animations for channel in animation.channels}
+        self._transforms: dict[int, Node] = {}
+        self._made: dict[int, list[Node] | None] = {}
+        self._meshes: dict[object, list[Node]] = {}
+        self._vertex_fields: dict[object, dict[str, Any]] = {}
+        #: Skinned shapes stand at the top, for their joints place them and their own node does not.
+        self._skinned: list[Node] = []
+        self.roots = [node for index in self._root_indices() for node in self._node(index)] + self._skinned
+        if json.animations:
+            from x3drt.formats.gltf.animation import animate
+
+            clockwork, self.routes = animate(document, self._transforms)
+            self.roots += clockwork
+
+    def _root_indices(self) -> tuple[int, ...]:
+        json = self._json
+        if json.scenes:
+            return json.scenes[json.scene].nodes
+        return tuple(sorted(set(range(len(json.nodes))).difference(*(node.children for node in json.nodes))))
+
+    def _node(self, index: int) -> list[Node]:
+        """Its Transform; or just its members, if it has no pose, name or animation."""
+        made = self._made.get(index)
+        if made is not None:
+            return made
+        if index in self._made:
+            raise ValueError(f"node {index} is its own ancestor")
+        self._made[index] = None
+        node, fields = self._json.nodes[index], self._poses[index]
+        made = [] if node.mesh is None else self._shapes(node, node.mesh)
+        if node.camera is not None and self._cameras:
+            from x3drt.formats.gltf.cameras import viewpoints
+
+            made += viewpoints(self._json.cameras[node.camera])
+        for child in node.children:
+            made += self._node(child)
+        if node.name:
+            fields["def_name"] = node.name
+        if fields or index in self._animated or len(node.children) > 1:
+            fields["children"] = tuple(made)
+            transform = self._transforms[index] = Transform.from_values(fields)
+            made = [transform]
+        self._made[index] = made
+        return made
+
+    def _shapes(self, node: schema.Node, mesh_index: int) -> list[Node]:
+        mesh = self._json.meshes[mesh_index]
+        weights, instancing = node.weights or mesh.weights, node.extensions.EXT_mesh_gpu_instancing
+        key = mesh_index, weights, node.skin, instancing and id(node)
+        shapes = self._meshes.get(key)
+        if shapes is None:
+            shapes = self._meshes[key] = []
+            make: Callable[[dict[str, Any]], X3DShapeNode] = (InstancedShape if instancing else Shape).from_values
+            fields = self._instance_fields(instancing) if instancing else {}
+            for primitive in mesh.primitives:
+                if "POSITION" in primitive.attributes:
+                    shape = make(fields | self._shape_fields(primitive, weights, node.skin))
+                    shapes.append(shape)
+                    self.origins.append(Origin(shape, primitive, node))
+            if node.skin is not None:
+                self._skinned += shapes
+        return shapes[:] if node.skin is None else []
+
+    def _shape_fields(
+        self, primitive: schema.Primitive, weights: tuple[float, ...], skin: int | None
+    ) -> dict[str, Any]:
+        attributes, vertices = primitive.attributes, Vertices(self.document, primitive)
+        if weights or skin is not None:
+            self._deform(vertices, weights, skin)
+        vertices.drop_point_indices()
+        triangles = primitive.mode >= schema.TRIANGLES
+        look = self.materials.look(primitive.material, triangles or "NORMAL" in attributes, "COLOR_0" in attributes)
+        # Many primitives may index into one large set of vertices.
+        key = triangles, look.placements, "COLOR_0" in attributes and look.tint, *attributes.items()
+        fields = None if vertices.own else self._vertex_fields.get(key)
+        if fields is None:
+            fields = vertex_fields(vertices, look)
+            if not vertices.own:
+                self._vertex_fields[key] = fields
+        geometry = geometry_node(vertices, fields, look.solid)
+        return {"appearance": look.appearance, "geometry": geometry, "linear_colors": True}
+
+    def _deform(self, vertices: Vertices, weights: tuple[float, ...], skin: int | None) -> None:
+        from x3drt.formats.gltf import deformation
+
+        deformation.morph(vertices, weights)
+        if skin is not None:
+            deformation.bend(vertices, deformation.joint_matrices(self.document, self._json.skins[skin], self._world))
+
+    @cached_property
+    def _world(self) -> Floats:
+        return poses.world_matrices(self._json.nodes)
+
+    def _instance_fields(self, instancing: schema.Instancing) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for name, field, width in (
+            ("TRANSLATION", "translations", 3),
+            ("ROTATION", "rotations", 4),
+            ("SCALE", "scales", 3),
+        ):
+            if name in instancing.attributes:
+                values = self.document.floats(instancing.attributes[name])
+                if values.shape[1] != width:
+                    raise ValueError(f"the {name} of instances has {values.shape[1]} components")
+                fields[field] = values if width == 3 else frozen(axis_angle_from_quaternion(values).astype("f4"))
+        return fields

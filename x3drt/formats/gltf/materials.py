@@ -1,0 +1,117 @@
+"""glTF materials as Appearances."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+
+from x3drt.components.shape import Appearance, PhysicalMaterial, UnlitMaterial
+from x3drt.formats.gltf import schema
+from x3drt.formats.gltf.document import Document
+from x3drt.formats.gltf.textures import Placement, Textures
+
+_DEFAULT = schema.Material()
+_DEFAULT_SURFACE = schema.MetallicRoughness()
+
+
+class Look(NamedTuple):
+    """An Appearance, and what it asks of the geometry."""
+
+    appearance: Appearance
+    #: In the order of the `mapping` names that `mapping_name` gives.
+    placements: tuple[Placement, ...]
+    #: To multiply vertex colours by: in X3D they replace the material's colour, and in glTF they tint it.
+    tint: schema.Vec4
+    solid: bool
+
+
+def mapping_name(position: int) -> str:
+    """The first set has no name, for a texture that names none takes the first."""
+    return f"TEXCOORD_{position}" if position else ""
+
+
+class Materials:
+    __slots__ = ("_document", "_made", "textures")
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._made: dict[tuple[int | None, bool, bool], Look] = {}
+        self.textures = Textures(document)
+
+    def look(self, index: int | None, lit: bool, has_colors: bool) -> Look:
+        look = self._made.get((index, lit, has_colors))
+        if look is None:
+            material = _DEFAULT if index is None else self._document.json.materials[index]
+            look = self._made[index, lit, has_colors] = self._make(material, lit, has_colors)
+        return look
+
+    def _make(self, material: schema.Material, lit: bool, has_colors: bool) -> Look:
+        surface = _surface(material)
+        color = schema.WHITE if has_colors else surface.baseColorFactor
+        fields: dict[str, Any] = {} if color[3] == 1 else {"transparency": 1 - color[3]}
+        placements: list[Placement] = []
+        if material.name:
+            fields["def_name"] = material.name
+        if lit and material.extensions.KHR_materials_unlit is None:
+            fields["baseColor"] = color[:3]
+            self._add_texture(fields, "baseTexture", surface.baseColorTexture, placements)
+            self._add_lighting(fields, material, surface, placements)
+            node: object = PhysicalMaterial.from_values(fields)
+        else:
+            fields["emissiveColor"] = color[:3]
+            self._add_texture(fields, "emissiveTexture", surface.baseColorTexture, placements)
+            node = UnlitMaterial.from_values(fields)
+        mode = material.alphaMode if material.alphaMode in ("MASK", "BLEND") else "OPAQUE"
+        appearance = Appearance.from_values({"material": node, "alphaMode": mode, "alphaCutoff": material.alphaCutoff})
+        return Look(appearance, tuple(placements), surface.baseColorFactor, not material.doubleSided)
+
+    def _add_lighting(
+        self,
+        fields: dict[str, Any],
+        material: schema.Material,
+        surface: schema.MetallicRoughness,
+        placements: list[Placement],
+    ) -> None:
+        fields["metallic"], fields["roughness"] = surface.metallicFactor, surface.roughnessFactor
+        if surface.metallicRoughnessTexture:
+            self._add_texture(fields, "metallicRoughnessTexture", surface.metallicRoughnessTexture, placements)
+        if material.emissiveFactor:
+            strength = material.extensions.KHR_materials_emissive_strength.emissiveStrength
+            fields["emissiveColor"] = tuple(min(value * strength, 1.0) for value in material.emissiveFactor)
+            self._add_texture(fields, "emissiveTexture", material.emissiveTexture, placements)
+        if material.normalTexture:
+            fields["normalScale"] = material.normalTexture.scale
+            self._add_texture(fields, "normalTexture", material.normalTexture, placements)
+        if material.occlusionTexture:
+            fields["occlusionStrength"] = material.occlusionTexture.strength
+            self._add_texture(fields, "occlusionTexture", material.occlusionTexture, placements)
+
+    def _add_texture(
+        self, fields: dict[str, Any], name: str, use: schema.TextureUse | None, placements: list[Placement]
+    ) -> None:
+        texture = use and self.textures.get(use.index)
+        if use and texture:
+            placement = Placement.of(use)
+            if placement not in placements:
+                placements.append(placement)
+            fields[name] = texture
+            if mapping := mapping_name(placements.index(placement)):
+                fields[name + "Mapping"] = mapping
+
+
+def _surface(material: schema.Material) -> schema.MetallicRoughness:
+    """The older ways to describe a surface give their diffuse colour and texture to a non-metal."""
+    extensions = material.extensions
+    if glossy := extensions.KHR_materials_pbrSpecularGlossiness:
+        return schema.MetallicRoughness(glossy.diffuseFactor, glossy.diffuseTexture, 0.0, 1 - glossy.glossinessFactor)
+    if material.pbrMetallicRoughness is not None:
+        return material.pbrMetallicRoughness
+    technique = extensions.KHR_techniques_webgl or extensions.KHR_materials_common
+    if technique is None:
+        return _DEFAULT_SURFACE
+    surface: dict[str, object] = {"metallicFactor": 0}
+    for name, value in technique.values.items():
+        if isinstance(value, dict) and ("diffuse" in name or "baseColorTexture" not in surface):
+            surface["baseColorTexture"] = value
+        elif isinstance(value, list) and "diffuse" in name:
+            surface["baseColorFactor"] = [*value, 1][:4]
+    return msgspec.convert(surface, schema.MetallicRoughness)

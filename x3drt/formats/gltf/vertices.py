@@ -1,0 +1,59 @@
+"""The arrays of one glTF primitive, wherever they are stored."""
+
+import numpy as np
+
+from x3drt.core.field_types import frozen
+from x3drt.formats.gltf import schema
+from x3drt.formats.gltf.document import Document, as_floats
+from x3drt.geometry.arrays import Array
+
+
+class Vertices:
+    __slots__ = ("count", "document", "indices", "own", "primitive")
+
+    def __init__(self, document: Document, primitive: schema.Primitive) -> None:
+        self.document, self.primitive = document, primitive
+        #: Attributes that are not as their accessors have them: decompressed, picked out or deformed.
+        self.own: dict[str, Array] = {}
+        indices = None
+        if draco := primitive.extensions.KHR_draco_mesh_compression:
+            from x3drt.formats.gltf.compression import decode_draco
+
+            self.own, indices = decode_draco(document.view(draco.bufferView), draco.attributes)
+        elif primitive.indices is not None:
+            indices = document.array(primitive.indices)
+        #: Flat int32, or None for the vertices in order.
+        self.indices = None if indices is None else _flat_indices(indices)
+        self.count = len(self._stored("POSITION"))
+
+    def array(self, name: str) -> Array:
+        """An attribute as (count, width), in the type that is stored."""
+        array = self._stored(name)
+        if len(array) != self.count:
+            raise ValueError(f"a primitive has {self.count} positions and {len(array)} of {name}")
+        return array
+
+    def floats(self, name: str, *widths: int) -> Array:
+        array = self.array(name)
+        if array.shape[1] not in widths:
+            raise ValueError(f"{name} has {array.shape[1]} components")
+        if array.dtype == np.float32:
+            return array
+        normalized = self.document.json.accessors[self.primitive.attributes[name]].normalized
+        return as_floats(array, normalized or name.startswith("COLOR"))
+
+    def drop_point_indices(self) -> None:
+        """A PointSet has no indices, so it gets the points that they name."""
+        if self.primitive.mode == schema.POINTS and self.indices is not None:
+            self.own = {name: frozen(self.array(name)[self.indices]) for name in self.primitive.attributes}
+            self.count, self.indices = len(self.indices), None
+
+    def _stored(self, name: str) -> Array:
+        return self.own[name] if name in self.own else self.document.array(self.primitive.attributes[name])
+
+
+def _flat_indices(indices: Array) -> Array:
+    if indices.dtype.kind == "f":
+        raise ValueError("indices are not integers")
+    flat = indices.ravel()
+    return frozen(flat.view(np.int32) if flat.itemsize == 4 else flat.astype(np.int32))

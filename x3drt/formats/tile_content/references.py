@@ -1,0 +1,58 @@
+"""The files that a content file needs beside it."""
+
+import struct
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from x3drt.formats.gltf import container
+from x3drt.formats.tile_content.layout import MAGICS, tiles_in
+
+_UNREADABLE = (ValueError, RecursionError, struct.error)
+
+
+class _Referrers(msgspec.Struct):
+    """Lists in glTF 2, objects in glTF 1."""
+
+    buffers: Any = None
+    images: Any = None
+    shaders: Any = None
+    extensions: Any = None
+
+
+def referenced_files(data: bytes) -> list[str]:
+    """The URIs, as written, of the buffers, images, shaders, schemas and models that the content refers to.
+
+    Takes glTF of any version and every kind of tile, not gzipped. What cannot be made out refers to nothing.
+    """
+    found: list[str] = []
+    with suppress(*_UNREADABLE):
+        if data[:4] not in MAGICS:
+            _add_from_gltf(memoryview(data), found)
+        else:
+            for tile in tiles_in(memoryview(data)):
+                if uri := tile.model_uri:
+                    found.append(uri)
+                else:
+                    _add_from_gltf(tile.body, found)
+    return [uri for uri in dict.fromkeys(found) if uri and uri[:5].lower() != "data:"]
+
+
+def _add_from_gltf(data: memoryview, found: list[str]) -> None:
+    with suppress(*_UNREADABLE):
+        text, _ = container.split(data)
+        if b'"uri"' in text or b'"schemaUri"' in text:
+            _collect(msgspec.structs.astuple(msgspec.json.decode(text, type=_Referrers)), found)
+
+
+def _collect(value: object, found: list[str]) -> None:
+    if isinstance(value, list | tuple):
+        for item in value:
+            _collect(item, found)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key in ("uri", "schemaUri") and isinstance(item, str):
+                found.append(item)
+            elif key not in ("extras", "schema"):
+                _collect(item, found)

@@ -1,0 +1,16 @@
+"""Between sRGB, in which images and X3D's own colours are given, and the linear colours of glTF."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt.geometry.arrays import Floats
+
+
+def linear_from_srgb(colors: ArrayLike) -> Floats:
+    colors = np.clip(colors, 0, 1)
+    return np.where(colors <= 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
+
+
+def srgb_from_linear(colors: ArrayLike) -> Floats:
+    colors = np.clip(colors, 0, 1)
+    return np.where(colors <= 0.0031308, colors * 12.92, 1.055 * colors ** (1 / 2.4) - 0.055)
