@@ -19,3 +19,20 @@ class X3DLightNode(X3DChildNode, component="Lighting"):
 class DirectionalLight(X3DLightNode):
     direction = Field(SFVec3f, (0, 0, -1))
     global_ = Field(SFBool, False)
+
+
+class X3DPositionalLightNode(X3DLightNode):
+    attenuation = Field(SFVec3f, (1, 0, 0))
+    global_ = Field(SFBool, True)
+    location = Field(SFVec3f, (0, 0, 0))
+    radius = Field(SFFloat, 100)
+
+
+class PointLight(X3DPositionalLightNode):
+    pass
+
+
+class SpotLight(X3DPositionalLightNode):
+    beamWidth = Field(SFFloat, 0.589049)
+    cutOffAngle = Field(SFFloat, 1.570796)
+    direction = Field(SFVec3f, (0, 0, -1))

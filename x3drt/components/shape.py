@@ -4,7 +4,18 @@ import numpy as np
 
 from x3drt.components.core import X3DChildNode
 from x3drt.components.grouping import X3DBoundedObject
-from x3drt.core.field_types import MFNode, MFRotation, MFVec3f, SFBool, SFColor, SFFloat, SFNode, SFString
+from x3drt.core.field_types import (
+    MFNode,
+    MFRotation,
+    MFVec3f,
+    SFBool,
+    SFColor,
+    SFFloat,
+    SFInt32,
+    SFNode,
+    SFString,
+    SFVec3f,
+)
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.geometry import transforms
@@ -121,3 +132,46 @@ class UnlitMaterial(X3DOneSidedMaterialNode, container_field="material"):
     emissiveTexture = Field(SFNode, accepts="X3DSingleTextureNode")
     normalTexture = Field(SFNode, accepts="X3DSingleTextureNode")
     transparency = Field(SFFloat, 0)
+
+
+class TwoSidedMaterial(X3DMaterialNode, container_field="material"):
+    ambientIntensity = Field(SFFloat, 0.2)
+    backAmbientIntensity = Field(SFFloat, 0.2)
+    backDiffuseColor = Field(SFColor, (0.8, 0.8, 0.8))
+    backEmissiveColor = Field(SFColor, (0, 0, 0))
+    backShininess = Field(SFFloat, 0.2)
+    backSpecularColor = Field(SFColor, (0, 0, 0))
+    backTransparency = Field(SFFloat, 0)
+    diffuseColor = Field(SFColor, (0.8, 0.8, 0.8))
+    emissiveColor = Field(SFColor, (0, 0, 0))
+    separateBackColor = Field(SFBool, False)
+    shininess = Field(SFFloat, 0.2)
+    specularColor = Field(SFColor, (0, 0, 0))
+    transparency = Field(SFFloat, 0)
+
+    def sides(self) -> tuple[Material, Material | None]:
+        """As plain Materials: the front, and the back if it is separate."""
+        names = "ambientIntensity", "diffuseColor", "emissiveColor", "shininess", "specularColor", "transparency"
+        front = Material.from_values({name: getattr(self, name) for name in names})
+        back = Material.from_values({name: getattr(self, f"back{name[0].upper()}{name[1:]}") for name in names})
+        return front, back if self.separateBackColor else None
+
+
+class LineProperties(X3DAppearanceChildNode, container_field="lineProperties"):
+    applied = Field(SFBool, True)
+    linetype = Field(SFInt32, 1)
+    linewidthScaleFactor = Field(SFFloat, 0)
+
+
+class PointProperties(X3DAppearanceChildNode, container_field="pointProperties"):
+    attenuation = Field(SFVec3f, (1, 0, 0))
+    pointSizeMaxValue = Field(SFFloat, 1)
+    pointSizeMinValue = Field(SFFloat, 1)
+    pointSizeScaleFactor = Field(SFFloat, 1)
+
+
+class FillProperties(X3DAppearanceChildNode, container_field="fillProperties"):
+    filled = Field(SFBool, True)
+    hatchColor = Field(SFColor, (1, 1, 1))
+    hatched = Field(SFBool, True)
+    hatchStyle = Field(SFInt32, 1)

@@ -1,5 +1,6 @@
 """The Texturing component."""
 
+import math
 from base64 import b64encode
 from typing import Self
 
@@ -9,6 +10,7 @@ from x3drt.core.field_types import (
     MFNode,
     MFString,
     SFBool,
+    SFColor,
     SFColorRGBA,
     SFFloat,
     SFImage,
@@ -27,7 +29,9 @@ class X3DTextureNode(X3DAppearanceChildNode, component="Texturing"):
 
 
 class X3DSingleTextureNode(X3DTextureNode):
-    pass
+    def texture_pixels(self) -> Array | None:
+        """As an SFImage is held: uint8 (height, width, components), bottom row first. None while there are none."""
+        return None
 
 
 class X3DTexture2DNode(X3DSingleTextureNode):
@@ -54,12 +58,23 @@ class ImageTexture(X3DTexture2DNode, X3DLoadedUrlObject, container_field="textur
         return texture
 
     def texture_pixels(self) -> Array | None:
-        """As an SFImage is held: uint8 (height, width, components), bottom row first. None until loaded."""
         return self.embedded_pixels if self.ticket is None else self.loaded_content
 
 
 class PixelTexture(X3DTexture2DNode, container_field="texture"):
     image = Field(SFImage)
+
+    def texture_pixels(self) -> Array | None:
+        return self.image if self.image.size else None
+
+
+class MultiTexture(X3DTextureNode, container_field="texture"):
+    alpha = Field(SFFloat, 1)
+    color = Field(SFColor, (1, 1, 1))
+    function = Field(MFString)
+    mode = Field(MFString)
+    source = Field(MFString)
+    texture = Field(MFNode, accepts="X3DSingleTextureNode")
 
 
 class TextureProperties(Node, component="Texturing", container_field="textureProperties"):
@@ -86,6 +101,14 @@ class TextureTransform(X3DTextureTransformNode, container_field="textureTransfor
     rotation = Field(SFFloat, 0)
     scale = Field(SFVec2f, (1, 1))
     translation = Field(SFVec2f, (0, 0))
+
+    def texture_matrix(self) -> tuple[float, ...]:
+        """Two rows of three, for (s, t, 1): the standard's -C S R C T."""
+        cos, sin = (math.cos(self.rotation), math.sin(self.rotation)) if math.isfinite(self.rotation) else (1, 0)
+        (scale_s, scale_t), (center_s, center_t) = self.scale, self.center
+        s, t = self.translation[0] + center_s, self.translation[1] + center_t
+        rows = (scale_s * cos, -scale_s * sin, center_s), (scale_t * sin, scale_t * cos, center_t)
+        return tuple(number for a, b, center in rows for number in (a, b, a * s + b * t - center))
 
 
 class MultiTextureTransform(X3DTextureTransformNode, container_field="textureTransform"):
