@@ -12,12 +12,17 @@ class Limit:
 
     def check(self, amount: float, place: Place = NOWHERE) -> None:
         if amount > self.most:
-            raise X3DError(f"over the limit of {self.most:,} {self.what}", place)
+            raise self.refusal(place)
+
+    def refusal(self, place: Place = NOWHERE) -> X3DError:
+        return X3DError(f"over the limit of {self.most:,} {self.what}", place)
 
 
 FILE_BYTES = Limit(2**31, "bytes in one file, after decompression")
+REDIRECTS = Limit(10, "redirects")
 IMAGE_PIXELS = Limit(2**28, "pixels in one image")
 NESTING = Limit(5_000, "levels of nested nodes")
 INLINE_NESTING = Limit(100, "levels of files within files")
 INSTANCES = Limit(5_000_000, "node instances, counting each USE")
 CASCADE_STEPS = Limit(2_000_000, "steps in one event cascade")
+GENERATED_POINTS = Limit(20_000_000, "points in one grid, extrusion, NURBS surface or text")

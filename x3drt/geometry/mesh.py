@@ -31,7 +31,7 @@ class Mesh:
     normals: Floats | None = None
     #: RGB or RGBA.
     colors: Floats | None = None
-    #: One (n, 2) array per set, or (n, 3) for cube maps, with t = 0 at the bottom of the image.
+    #: One (n, 2) array per set, or (n, 3) for cube maps, with t = 0 at the bottom of the image. See `texture_sets`.
     tex_coords: tuple[Floats, ...] = ()
     #: For each set, the `mapping` name by which a material asks for it.
     mappings: tuple[str, ...] = ()
@@ -39,6 +39,16 @@ class Mesh:
     solid: bool = True
     #: Added to the positions in float64, for coordinates too large for float32.
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    #: What was wrong with the node, for the runtime to report.
+    warning: str = ""
+
+    def texture_sets(self) -> tuple[Floats, ...]:
+        """What to texture with: `tex_coords`, or else X3D's default, along the two longest sides of the bounds."""
+        if self.tex_coords:
+            return self.tex_coords
+        low, high = self.bounds() - self.origin
+        axes = np.argsort(low - high, kind="stable")[:2]
+        return (np.ascontiguousarray((self.positions[:, axes] - low[axes]) / ((high - low).max() or 1), np.float32),)
 
     def bounds(self) -> Floats:
         """The low and the high corner, (2, 3). NaN if there are no vertices."""

@@ -52,10 +52,15 @@ class Meshes:
 
     def _make(self, nodes: Batch[Geometry]) -> Sequence[Mesh | None]:
         try:
-            return type(nodes[0]).make_meshes(nodes)
+            meshes = list(type(nodes[0]).make_meshes(nodes))
         except X3DError as error:
             if len(nodes) > 1:  # find the one at fault, and keep the others
                 half = len(nodes) // 2
                 return [*self._make(Batch(nodes[:half])), *self._make(Batch(nodes[half:]))]
             self._diagnostics.error(f"{nodes[0].type_name}: {error.message}", nodes[0].source_place)
             return [None]
+        for at, mesh in enumerate(meshes):
+            if mesh is not None and mesh.warning:
+                self._diagnostics.error(f"{nodes[at].type_name}: {mesh.warning}", nodes[at].source_place)
+                meshes[at] = mesh if len(mesh.positions) else None
+        return meshes
