@@ -1,6 +1,6 @@
 """The parts that a node can play in a scene. The runtime knows nodes through these alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar
@@ -59,6 +59,8 @@ class Sight:
     frustum: Floats
     #: The height in pixels of one metre at a distance of one metre.
     pixels_per_metre: float
+    #: (k, 4, 4) to the viewer's frame, for each instance of any other node: from its own frame if it is a group.
+    locate: Callable[[Node], Floats]
     #: A grouping node's answer, per instance, in place of `chosen_member` and `local_matrices`.
     choices: Ints | None = None
     matrices: Floats | None = None

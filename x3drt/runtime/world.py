@@ -14,7 +14,7 @@ from x3drt.core.roles import NO_MEMBER, Cargo, Loadable, Sight, ViewDependent
 from x3drt.core.scene import Scene
 from x3drt.formats.content import load_content
 from x3drt.geometry import transforms
-from x3drt.geometry.arrays import Ints
+from x3drt.geometry.arrays import Floats, Ints
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.population import Population
@@ -197,8 +197,14 @@ class World:
         _, rows, nodes = known
         if not nodes:
             return
-        eye_from_local = transforms.inverse(camera.world_from_eye) @ frames.world[leaves.frame[rows]]
-        sight = Sight(nodes, eye_from_local, tables.shown(leaves)[rows], camera.frustum, camera.pixels_per_metre)
+        eye = transforms.inverse(camera.world_from_eye)
+
+        def locate(node: Node) -> Floats:
+            found = [one.own_frame if one.own_frame >= 0 else one.parent for one in tables.instances(node)]
+            return eye @ frames.world[found]
+
+        eye_from_local, shown = eye @ frames.world[leaves.frame[rows]], tables.shown(leaves)[rows]
+        sight = Sight(nodes, eye_from_local, shown, camera.frustum, camera.pixels_per_metre, locate)
         cls.on_view(sight, self)
         own = leaves.own_frame[rows]
         if sight.choices is not None:
