@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from x3drt.components.core import X3DBindableNode, X3DChildNode
-from x3drt.components.rendering import X3DGeometricPropertyNode
+from x3drt.components.geometry_base import X3DGeometricPropertyNode
 from x3drt.components.texturing import ImageTexture
 from x3drt.core.behaviour import Context, on
 from x3drt.core.field_types import MFColor, MFFloat, MFString, SFBool, SFColor, SFFloat, SFNode, SFString
