@@ -1,21 +1,44 @@
-"""The Texturing component."""
+"""The texture coordinate nodes of the Texturing and Texturing3D components."""
 
-from x3drt.components.rendering import X3DGeometricPropertyNode
-from x3drt.core.field_types import MFNode, MFVec2f, SFString
+import numpy as np
+
+from x3drt.components.geometry_base import X3DTextureCoordinateNode, remembered
+from x3drt.core.field_types import MFNode, MFVec2f, MFVec3f, MFVec4f, SFString
 from x3drt.core.fields import Field
-
-
-class X3DTextureCoordinateNode(X3DGeometricPropertyNode, component="Texturing"):
-    pass
+from x3drt.core.node import resolve
+from x3drt.geometry.arrays import Floats
 
 
 class X3DSingleTextureCoordinateNode(X3DTextureCoordinateNode):
     mapping = Field(SFString)
+
+    def texture_points(self) -> Floats:
+        return getattr(self, "point")  # noqa: B009 - each subclass declares it with a type of its own
+
+    def texture_sets(self, points: Floats) -> list[tuple[str, Floats, bool]]:
+        values = self.texture_points()
+        return [(self.mapping, values, False)] if len(values) else []
 
 
 class TextureCoordinate(X3DSingleTextureCoordinateNode, container_field="texCoord"):
     point = Field(MFVec2f)
 
 
+class TextureCoordinate3D(X3DSingleTextureCoordinateNode, component="Texturing3D", container_field="texCoord"):
+    point = Field(MFVec3f)
+
+
+class TextureCoordinate4D(X3DSingleTextureCoordinateNode, component="Texturing3D", container_field="texCoord"):
+    point = Field(MFVec4f)
+
+    def texture_points(self) -> Floats:
+        point = self.point
+        return remembered(self, (point,), lambda: point[:, :3] / np.where(point[:, 3:] == 0, 1, point[:, 3:]))
+
+
 class MultiTextureCoordinate(X3DTextureCoordinateNode, container_field="texCoord"):
     texCoord = Field(MFNode, accepts="X3DSingleTextureCoordinateNode")
+
+    def texture_sets(self, points: Floats) -> list[tuple[str, Floats, bool]]:
+        nodes = [resolve(node, X3DSingleTextureCoordinateNode) for node in self.texCoord]
+        return [one for node in nodes if node for one in node.texture_sets(points)]

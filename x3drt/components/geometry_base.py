@@ -1,0 +1,181 @@
+"""The abstract types of the Rendering component, which the geometry nodes of all components build on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from x3drt.core.behaviour import Batch, Context, on_batch
+from x3drt.core.field_types import MFNode, SFBool, SFNode
+from x3drt.core.fields import INITIALIZE_ONLY, Field
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import Geometry
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.mesh import Mesh
+from x3drt.geometry.polygons import NO_INDEX, NO_OFFSET, Binding, Offset, Polygons, Style, recentred
+from x3drt.geometry.tessellation import Tessellation, tessellate
+
+T = TypeVar("T")
+
+
+def setter_of(field: str) -> Any:
+    """The handler by which a `set_name` event sets the initializeOnly field `name`."""
+
+    def forward(nodes: Batch[Any], values: Sequence[Any], context: Context) -> None:
+        context.send(nodes, field, values)
+
+    return on_batch("set_" + field)(staticmethod(forward))
+
+
+def remembered(node: Node, sources: tuple[object, ...], make: Callable[[], T], key: str = "_remembered") -> T:
+    """What `make` gave for the node before, if the sources are the same: arrays by identity."""
+    before = node.__dict__.get(key)
+    if before is None or not all(map(_unchanged, before[0], sources)):
+        before = node.__dict__[key] = sources, make()
+    return before[1]
+
+
+def _unchanged(old: object, new: object) -> bool:
+    return old is new or (not isinstance(new, np.ndarray) and old == new)
+
+
+class X3DGeometricPropertyNode(Node, component="Rendering"):
+    pass
+
+
+class X3DCoordinateNode(X3DGeometricPropertyNode):
+    point: Any
+    #: Drawn in place of `point`, while a humanoid bends it.
+    posed: Floats | None = None
+
+    def cartesian_points(self) -> Floats:
+        return self.point if self.posed is None else self.posed
+
+    def drawn_points(self) -> tuple[Floats, Offset]:
+        """The points in float32, and the offset that they are relative to."""
+        points = self.cartesian_points()
+        return remembered(self, (points,), lambda: recentred(points))
+
+
+class X3DColorNode(X3DGeometricPropertyNode):
+    color: Any
+
+
+class X3DNormalNode(X3DGeometricPropertyNode):
+    vector: Any
+    #: Used in place of `vector`, while a humanoid bends it.
+    posed: Floats | None = None
+
+
+class X3DTextureCoordinateNode(X3DGeometricPropertyNode, component="Texturing"):
+    def texture_sets(self, points: Floats) -> list[tuple[str, Floats, bool]]:
+        """Each set's `mapping`, its values, and whether those were made from `points`, one for each."""
+        raise NotImplementedError
+
+
+def colors_in(field: Node | None) -> Floats | None:
+    node = field and resolve(field, X3DColorNode)
+    return node.color if node and len(node.color) else None
+
+
+def normals_in(field: Node | None) -> Floats | None:
+    node = field and resolve(field, X3DNormalNode)
+    if not (node and len(node.vector)):
+        return None
+    return node.vector if node.posed is None else node.posed
+
+
+def points_in(field: Node | None) -> tuple[Floats, Offset]:
+    node = resolve(field, X3DCoordinateNode)
+    return (_NO_POINTS, NO_OFFSET) if node is None else node.drawn_points()
+
+
+def textures_in(
+    field: Node | None, points: Floats, index: Ints = NO_INDEX
+) -> tuple[tuple[Binding, ...], tuple[str, ...]]:
+    """The texture coordinates in a `texCoord` field, and their `mapping` names."""
+    node = resolve(field, X3DTextureCoordinateNode)
+    sets = node.texture_sets(points) if node else ()
+    bindings = [Binding(values, NO_INDEX if generated else index) for _, values, generated in sets]
+    return tuple(bindings), tuple([mapping for mapping, _, _ in sets])
+
+
+def bind(values: Floats | None, index: Ints = NO_INDEX, per_vertex: bool = True) -> Binding | None:
+    return None if values is None else Binding(values, index, per_vertex)
+
+
+_NO_POINTS = np.zeros((0, 3), np.float32)
+
+
+class X3DGeometryNode(Geometry, component="Rendering"):
+    pass
+
+
+class X3DPolygonalGeometryNode(X3DGeometryNode):
+    """Geometry that is faces or polylines. When only values change, it keeps its triangles and its other arrays."""
+
+    _polygons: Polygons | None = None
+    _mesh: Mesh | None = None
+    #: Large, and so kept only from the first change on.
+    _tessellation: Tessellation | None = None
+
+    def describe(self) -> Polygons | Mesh | None:
+        """The polygons; or the mesh itself, if the node's arrays make one as they are."""
+        raise NotImplementedError
+
+    def make_mesh(self) -> Mesh | None:
+        return self.make_meshes(Batch([self]))[0]
+
+    @classmethod
+    def make_meshes(cls, nodes: Batch[Any]) -> Sequence[Mesh | None]:
+        results = [node.describe() for node in nodes]
+        fresh = []
+        for at, (node, described) in enumerate(zip(nodes, results, strict=True)):
+            if type(described) is Polygons:
+                if node._mesh is not None and node._polygons.same_topology(described):
+                    results[at] = node._follow(described)
+                else:
+                    fresh.append(at)
+        for at, mesh in zip(fresh, tessellate([results[at] for at in fresh]), strict=True):
+            state = nodes[at].__dict__
+            state.pop("_tessellation", None)
+            state["_polygons"], state["_mesh"] = results[at], None if mesh and mesh.warning else mesh
+            results[at] = mesh
+        return results
+
+    def _follow(self, polygons: Polygons) -> Mesh:
+        assert self._polygons is not None and self._mesh is not None
+        if not polygons.same_values(self._polygons):
+            self._tessellation = self._tessellation or Tessellation([self._polygons])
+            self._polygons, self._mesh = polygons, self._tessellation.update(self._mesh, polygons)
+        return self._mesh
+
+
+class X3DVertexFields(X3DPolygonalGeometryNode):
+    """The fields that points, lines and faces have in common."""
+
+    attrib = Field(MFNode, accepts="X3DVertexAttributeNode")
+    color = Field(SFNode, accepts="X3DColorNode")
+    coord = Field(SFNode, accepts="X3DCoordinateNode")
+    fogCoord = Field(SFNode, accepts="FogCoordinate")
+    normal = Field(SFNode, accepts="X3DNormalNode")
+
+
+class X3DComposedGeometryNode(X3DVertexFields):
+    ccw = Field(SFBool, True, INITIALIZE_ONLY)
+    colorPerVertex = Field(SFBool, True, INITIALIZE_ONLY)
+    normalPerVertex = Field(SFBool, True, INITIALIZE_ONLY)
+    solid = Field(SFBool, True, INITIALIZE_ONLY)
+    texCoord = Field(SFNode, accepts="X3DSingleTextureCoordinateNode|MultiTextureCoordinate")
+
+    def compose(
+        self, index: Ints, style: Style, color: Ints = NO_INDEX, normal: Ints = NO_INDEX, texture: Ints = NO_INDEX
+    ) -> Polygons | None:
+        """The polygons with this index for the points, and those for the other values."""
+        points, origin = points_in(self.coord)
+        if not len(points):
+            return None
+        colors = self.color and bind(colors_in(self.color), color, self.colorPerVertex)
+        normals = self.normal and bind(normals_in(self.normal), normal, self.normalPerVertex)
+        tex_coords, mappings = textures_in(self.texCoord, points, texture) if self.texCoord else ((), ())
+        return Polygons(points, index, style, colors, normals, tex_coords, mappings, origin)

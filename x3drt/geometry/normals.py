@@ -1,0 +1,98 @@
+"""Normals of faces, and their smoothing up to a crease angle.
+
+Vectors here are stored by component, (3, n), on which numpy is several times faster than on rows.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.runs import run_starts
+
+_CHUNK = 1 << 16  # items worked on at a time, so that temporaries stay in the cache
+_MOST_NEIGHBOURS = 128  # where more faces meet, each is compared with an even sample of the others
+_ROUNDING = 1e-6
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("ij,ij->j", a, b)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scales the vectors to length 1, in place. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->j", vectors, vectors, dtype=np.float64))
+    lengths[lengths == 0] = 1
+    vectors /= lengths.astype(vectors.dtype)
+    return vectors
+
+
+def area_vectors(points: Floats, triangles: Ints) -> Floats:
+    """For each triangle, its normal with the length of twice its area."""
+    result = np.empty((3, len(triangles)), points.dtype)
+    for start in range(0, len(triangles), _CHUNK):
+        a, b, c = (points.take(corner, 0) for corner in triangles[start : start + _CHUNK].T)
+        (ux, uy, uz), (vx, vy, vz) = (b - a).T, (c - a).T
+        result[:, start : start + _CHUNK] = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    return result
+
+
+def face_normals(areas: Floats, counts: Ints) -> Floats:
+    """Unit normals from the area vectors of each face's triangles, `counts` of them in a row; concave or not."""
+    return unit(areas.copy() if areas.shape[1] == len(counts) else np.add.reduceat(areas, run_starts(counts), 1))
+
+
+class Smoothing(NamedTuple):
+    #: At each point, the mean normal of all the faces that meet there.
+    at_points: Floats
+    #: The corners at the points that a crease runs through, and the normal of each.
+    creased: Ints
+    at_creases: Floats
+
+
+def smooth_normals(normals: Floats, sizes: Ints, points: Ints, crease_angle: float) -> Smoothing:
+    """Gives each corner the mean normal of the faces at its point that lie within the angle of its own face.
+
+    `normals` and `sizes` are the faces'; `points` numbers the point of each corner.
+    """
+    points, count = points.astype(np.intp), int(points.max()) + 1
+    means = unit(np.array([np.bincount(points, np.repeat(part, sizes), count) for part in normals], np.float32))
+    if crease_angle >= math.pi:
+        return Smoothing(means, points[:0], means[:, :0])
+    # Faces within half the angle of their mean are within the angle of each other, which settles most points.
+    cosines = sum(np.repeat(part, sizes) * mean.take(points) for part, mean in zip(normals, means, strict=True))
+    doubtful = np.zeros(count, bool)
+    doubtful[points[cosines < math.cos(crease_angle / 2)]] = True
+    corners = np.flatnonzero(doubtful.take(points))
+    faces = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    creased, results = [corners[:0]], [means[:, :0]]
+    for group in _by_valence(corners, points.take(corners)):
+        sums, split = _sum_neighbours(normals.take(faces.take(group), 1), math.cos(crease_angle) - _ROUNDING)
+        creased.append(group.compress(split, 1).ravel())
+        results.append(unit(sums.compress(split, 2).reshape(3, -1)))
+    return Smoothing(means, np.concatenate(creased), np.concatenate(results, 1))
+
+
+def _by_valence(corners: Ints, points: Ints) -> list[Ints]:
+    """Tables of corners with a column for each point, in which all points have the same number of corners."""
+    ordered = (np.sort(points << 32 | corners) & 0xFFFFFFFF).astype(np.int32)  # several times faster than argsort
+    valences = np.bincount(points)
+    starts, tables = run_starts(valences), []
+    for valence in (np.flatnonzero(np.bincount(valences)[1:]) + 1).tolist():
+        first, step = starts[valences == valence], max(_CHUNK // valence, 1)
+        tables += [ordered[first[at : at + step] + np.arange(valence)[:, None]] for at in range(0, len(first), step)]
+    return tables
+
+
+def _sum_neighbours(normals: Floats, least_cosine: float) -> tuple[Floats, Floats]:
+    """For (3, corners, points): the sum of the normals near each, and at which points some are not near."""
+    valence = normals.shape[1]
+    sums = normals * np.float32(_ROUNDING)  # so that a face that is near no sample keeps its own normal
+    no_area = ~normals.any(0)
+    split = np.zeros(normals.shape[2], bool)
+    for at in range(0, valence, -(-valence // _MOST_NEIGHBOURS)):
+        near = (np.einsum("icp,ip->cp", normals, normals[:, at]) >= least_cosine) | no_area | no_area[at]
+        sums += normals[:, at, None] * near
+        split |= ~near.all(0)
+    return sums, split

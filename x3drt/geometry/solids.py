@@ -1,0 +1,107 @@
+"""The box, the sphere, the cone and the cylinder, from -1 to 1 along each axis and textured as X3D says."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.geometry.runs import fan_triangles, grid_triangles
+
+#: Straight pieces in a full circle.
+SIDES = 32
+
+
+def surface(positions: ArrayLike, triangles: Ints, normals: ArrayLike, tex_coords: ArrayLike) -> Mesh:
+    """A mesh from arrays of any type and shape; one normal may stand for all."""
+    points = np.asarray(positions, np.float32)
+    directions = np.ascontiguousarray(np.broadcast_to(normals, points.shape), np.float32).reshape(-1, 3)
+    mapped = np.asarray(tex_coords, np.float32).reshape(-1, 2)
+    indices = triangles.astype(np.uint32).ravel()
+    return Mesh(Primitive.TRIANGLES, points.reshape(-1, 3), indices, directions, tex_coords=(mapped,))
+
+
+def joined(parts: Sequence[Mesh]) -> Mesh:
+    """Meshes made by `surface`, as one."""
+    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    return surface(
+        np.concatenate([part.positions for part in parts]),
+        np.concatenate([part.indices + start for part, start in zip(parts, starts, strict=False)]),
+        np.concatenate([np.asarray(part.normals) for part in parts]),
+        np.concatenate([part.tex_coords[0] for part in parts]),
+    )
+
+
+@np.errstate(all="ignore")
+def scaled(mesh: Mesh, scales: Sequence[Sequence[float]], solid: bool) -> list[Mesh]:
+    """The mesh, stretched along the axes by each of the scales. Their signs are dropped."""
+    factors = np.abs(np.array(scales, np.float32))[:, None]
+    normals: Any = repeat(mesh.normals)
+    slanted = mesh.normals is not None and (mesh.normals[:, 1] * mesh.normals[:, 0]).any()
+    if slanted and (factors != factors[..., :1]).any():
+        normals = normalized(mesh.normals / np.maximum(factors / factors.max(2, keepdims=True), 1e-9))
+    return [
+        Mesh(Primitive.TRIANGLES, positions, mesh.indices, own, None, mesh.tex_coords, (), solid)
+        for positions, own in zip(mesh.positions * factors, normals, strict=False)
+    ]
+
+
+def unit_square(columns: int, rows: int) -> Floats:
+    """(rows, columns, 2): an even grid from 0 to 1."""
+    grid = np.empty((rows, columns, 2), np.float32)
+    grid[..., 0], grid[..., 1] = np.linspace(0, 1, columns), np.linspace(0, 1, rows)[:, None]
+    return grid
+
+
+@cache
+def box() -> Mesh:
+    x, y, z = np.eye(3)
+    st = unit_square(2, 2)
+    sides = [np.array(axes) for axes in [(x, y), (-x, y), (-z, y), (z, y), (x, -z), (x, z)]]  # right and up
+    faces = [((2 * st - 1) @ axes, np.cross(*axes)) for axes in sides]
+    return joined([surface(flat + normal, grid_triangles(2, 2), normal, st) for flat, normal in faces])
+
+
+@cache
+def sphere() -> Mesh:
+    angles = np.linspace(0, np.pi, SIDES // 2 + 1)
+    profile = np.stack([np.sin(angles).round(12), -np.cos(angles)], 1)
+    return _revolved(profile, profile)
+
+
+@cache
+def cone(side: bool, bottom: bool) -> Mesh | None:
+    parts = [_revolved([(1, -1), (0, 1)], [(2, 1)] * 2)] * side + [_cap(-1)] * bottom
+    return joined(parts) if parts else None
+
+
+@cache
+def cylinder(side: bool, bottom: bool, top: bool) -> Mesh | None:
+    parts = [_revolved([(1, -1), (1, 1)], [(1, 0)] * 2)] * side + [_cap(-1)] * bottom + [_cap(1)] * top
+    return joined(parts) if parts else None
+
+
+def _around() -> Floats:
+    """Directions about +Y, from the back and counter-clockwise seen from above. The last is the first."""
+    angles = np.arange(SIDES + 1) % SIDES * 2 * np.pi / SIDES
+    return np.stack([-np.sin(angles), 0 * angles, -np.cos(angles)], 1)
+
+
+def _revolved(profile: ArrayLike, slopes: ArrayLike) -> Mesh:
+    """Turns points and normals, given as radius and height from the bottom up, about the Y axis."""
+    rings = np.array([profile, slopes], np.float64)[:, :, None]
+    points, normals = rings[..., :1] * _around() + rings[..., 1:] * (0, 1, 0)
+    triangles = grid_triangles(len(points), SIDES + 1)
+    corners = points.reshape(-1, 3)[triangles]
+    pinched = (corners == np.roll(corners, 1, 1)).all(2).any(1)
+    return surface(points, triangles[~pinched], normalized(normals), unit_square(SIDES + 1, len(points)))
+
+
+def _cap(height: int) -> Mesh:
+    rim = _around()[:-1][::height]
+    triangles = fan_triangles(np.array([0]), np.array([SIDES]))
+    return surface(np.add(rim, (0, height, 0)), triangles, (0, height, 0), (rim[:, ::2] * (1, -height) + 1) / 2)
