@@ -20,6 +20,7 @@ from x3drt.streaming.workers import Executor, Workers
 if TYPE_CHECKING:
     from x3drt.render.frame import Frame
     from x3drt.render.offscreen import OffscreenRenderer
+    from x3drt.runtime.explanations import Explanation
 
 #: While settling, the workers get at least this many times as long as the last frame took.
 _WORKERS_SHARE = 4
@@ -124,7 +125,7 @@ class Browser:
                 progress(world.pager.files_loaded, pending)
             if began > deadline:
                 raise X3DError(f"the view did not settle in {timeout:g} s; {pending} files are still wanted")
-            if pending and not (world.tiles and world.tiles.growing):
+            if pending and not (world.tiles and world.tiles.selector.growing):
                 world.pager.wait(_WORKERS_SHARE * (clock.monotonic() - began), min(0.1, timeout))
 
     def render(
@@ -137,6 +138,12 @@ class Browser:
             self._renderer = OffscreenRenderer(self.world)
         self.settle(camera, time)
         return self._renderer.render(camera or self.scene_camera(), background)
+
+    def explain(self, uri: str) -> "list[Explanation]":
+        """Why the tiles whose content is this file, named as in `shown`, were or were not drawn in the last frame."""
+        from x3drt.runtime.explanations import explain
+
+        return explain(self.world, uri)
 
     def retry(self) -> None:
         """Asks again for the files that failed."""

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 _PATIENCE = 0.5  # seconds; a quicker job never pays for importing rich
 
@@ -12,7 +13,7 @@ _PATIENCE = 0.5  # seconds; a quicker job never pays for importing rich
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with the numbers of files done and still to do."""
     show_at = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
-    bars = []
+    bars: list[tuple[Any, Any]] = []
     with ExitStack() as stack:
 
         def report(done: int, left: int) -> None:

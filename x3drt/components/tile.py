@@ -9,6 +9,8 @@ from x3drt.core.behaviour import Batch, Context
 from x3drt.core.field_types import MFDouble, MFNode, SFBool, SFDouble, SFFloat, SFMatrix4d, SFNode, SFString
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.transforms import IDENTITY
 
 
 class Tile(X3DChildNode, component="Tiles"):
@@ -39,6 +41,11 @@ class Tile(X3DChildNode, component="Tiles"):
         """`content`, or for an implicit root the link to its first subtree."""
         return self.hidden_nodes[0] if self.hidden_nodes else self.content
 
+    def origin_matrix(self) -> Floats:
+        """From the frame of a tree with this root to the one that the root stands in."""
+        origin = resolve(self.geoOrigin, GeoOrigin)
+        return IDENTITY if origin is None else origin.local_from_earth()
+
     @classmethod
     def on_start(cls, nodes: Batch[Any], context: Context) -> None:
         show = cls.node_fields["showContent"]
@@ -55,9 +62,3 @@ class Tile(X3DChildNode, component="Tiles"):
         context.keep_loaded(eager, [False] * len(eager))
         if implicit:
             context.touch(implicit)
-
-    @classmethod
-    def on_stop(cls, nodes: Batch[Any], context: Context) -> None:
-        for tile in nodes:
-            tile.__dict__.pop("showContent", None)
-            tile.__dict__.pop("contentDrawn", None)

@@ -143,6 +143,9 @@ class Node:
         """Has `make` give a deferrable field its value, in the held form, when somebody first reads it."""
         self.__dict__["_make_" + self.node_fields[name].attribute] = make
 
+    def is_deferred(self, name: str) -> bool:
+        return "_make_" + name in self.__dict__
+
     def given_fields(self) -> Iterator[tuple[Field[Any], Any]]:
         """What a writer writes: the fields that a file can set, where they differ from their default."""
         state = self.__dict__

@@ -17,6 +17,12 @@ def is_local(url: str) -> bool:
     return url[:5].lower() == "file:"
 
 
+def origin(url: str) -> str:
+    """The scheme, host and port."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
 def to_path(url: str) -> Path:
     """The file that a `file:` URL names. Its query and fragment play no part."""
     path = unquote(urlsplit(url).path, errors="surrogateescape")

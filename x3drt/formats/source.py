@@ -49,9 +49,10 @@ def inflate(data: bytes, url: str) -> bytes:
     """Undoes gzip, which is told by the first bytes and never by the name."""
     if data[:2] != b"\x1f\x8b":
         return data
+    packed, unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
     try:
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES.most + 1)
+        while unpacked.write(packed.read(2**20)):
+            limits.FILE_BYTES.check(unpacked.tell(), Place(url))
     except (OSError, EOFError, zlib.error) as error:
         raise X3DError(f"damaged gzip data: {error}", Place(url)) from None
-    limits.FILE_BYTES.check(len(data), Place(url))
-    return data
+    return unpacked.getvalue()

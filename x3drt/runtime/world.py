@@ -100,7 +100,7 @@ class World:
                 self.pager.trim(())
             self.pager.dispatch()
         else:
-            tables = self.tables if self.tiles.content_has_roots else self._synced_tables(whole=False)
+            tables = self.tables if self.tiles.tree.may_hold_roots else self._synced_tables(whole=False)
             self.tiles.select(tables, camera, look_ahead)
 
     def run_events(self) -> None:
@@ -111,11 +111,17 @@ class World:
             self._content_changed(changed)
             self.cascade.run()
 
+    def run_new_cascade(self) -> None:
+        self.cascade.begin()
+        self.run_events()
+
     def adopt(self, nodes: Sequence[Node]) -> None:
         """Starts nodes that were made on demand."""
         self._population.adopt(nodes, content=True)
 
     def close(self) -> None:
+        if self.tiles is not None:
+            self.tiles.close()
         self._population.dismiss_all()
         self.pager.close()
         for node in walk([self.scene.root], running=True):
@@ -171,11 +177,9 @@ class World:
 
     def _content_changed(self, changed: list[Loadable]) -> None:
         # Nearly all changes are plain tile content going into or out of the cache, which only its Tile cares about.
-        others = changed if self.tiles is None else self.tiles.content_changed(changed)
+        others = changed if self.tiles is None else self.tiles.tree.content_changed(changed)
         if self._tables is not None:
             self._tables.touch(changed, deferred=True)
-        if not others:
-            return
         for node in others:
             ticket = node.ticket
             if ticket is not None and ticket.cargo is not None and ticket.cargo.lively:
@@ -183,8 +187,9 @@ class World:
                     self._population.adopt([ticket.cargo.value.root], content=True)
                 else:
                     self._population.dismiss(walk([ticket.cargo.value.root], running=True))
-        self.touch(others)
-        for cls, nodes in by_class(dict.fromkeys(others)).items():
+        if others:
+            self.touch(others)
+        for cls, nodes in by_class(dict.fromkeys(changed)).items():
             cls.on_content(nodes, self)
 
     def _follow(self, cls: type[ViewDependent], camera: Camera) -> None:

@@ -3,19 +3,39 @@
 import binascii
 import os
 import stat
-from urllib.parse import unquote_to_bytes
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.fetching import Download
 
+if TYPE_CHECKING:
+    from x3drt.streaming.http import HttpClient
+
 
 class UrlFetcher:
-    def __init__(self, *, headers: dict[str, str] | None = None, cache: bool = True) -> None:
-        pass
+    """`headers` go only to the origins of URLs that the user names, never to those that a file names.
+
+    `cache` is the disk cache's folder; True means `$X3DRT_CACHE` or else the user's cache folder. A server may be
+    silent for `timeout` seconds. With `$X3DRT_OFFLINE` set, nothing is fetched from another machine.
+    """
+
+    def __init__(
+        self, *, headers: Mapping[str, str] | None = None, cache: bool | Path = True, timeout: float = 30
+    ) -> None:
+        self._headers, self._cache, self._timeout = dict(headers or {}), cache, timeout
+        self._credentials: dict[str, Mapping[str, str]] = {}
+        self._http: HttpClient | None = None
+        self._lock = threading.Lock()
 
     def fetch(self, url: str, referrer: str = "") -> Download:
         scheme = url[: url.find(":")].lower()
+        if scheme in ("http", "https"):
+            return self._download(url, referrer)
         if scheme == "data":
             # What a data URI refers to lies beside the file that holds it, and has that file's rights.
             return Download(referrer, _decode_data_uri(url))
@@ -25,14 +45,31 @@ class UrlFetcher:
             raise X3DError("a scene from the network may not read local files", Place(referrer))
         return Download(url, _read_file(url))
 
-    def close(self) -> None:
-        pass
+    def _download(self, url: str, referrer: str) -> Download:
+        if os.environ.get("X3DRT_OFFLINE") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
+            raise X3DError("not fetched, since X3DRT_OFFLINE is set", Place(url))
+        if not referrer:
+            self._credentials[urls.origin(url)] = self._headers
+        with self._lock:
+            if self._http is None:
+                self._http = self._connect()
+        return self._http.get(url, self._credentials)
+
+    def _connect(self) -> "HttpClient":
+        from platformdirs import user_cache_dir
+
+        from x3drt.streaming.disk_cache import DiskCache
+        from x3drt.streaming.http import HttpClient
+
+        usual = os.environ.get("X3DRT_CACHE") or user_cache_dir("x3drt", appauthor=False)
+        folder = usual if self._cache is True else self._cache
+        return HttpClient(DiskCache(Path(folder)) if folder else None, self._timeout)
 
 
 def _read_file(url: str) -> bytes:
     path = urls.to_path(url)
     try:
-        status = os.stat(path)  # noqa: PTH116
+        status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise X3DError("is a folder, not a file" if path.is_dir() else "is not an ordinary file", Place(url))
         limits.FILE_BYTES.check(status.st_size, Place(url))

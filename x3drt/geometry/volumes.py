@@ -1,0 +1,103 @@
+"""The bounding volumes of 3D Tiles, placed and packed for the selection kernel."""
+
+import numpy as np
+
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Array, Floats, normalized
+from x3drt.geometry.ellipsoid import WGS84, east_north_up
+
+#: The kind of a volume is the count of its numbers. An unbounded one holds everything.
+UNBOUNDED, SPHERE, REGION, BOX = 0, 4, 6, 12
+
+#: A sphere has its radius three times in `half`. A region is the box around it, plus its own numbers and walls.
+VOLUME = np.dtype(
+    [
+        ("kind", np.int64),
+        ("centre", np.float64, 3),
+        ("half", np.float64, 3),
+        ("axes", np.float64, (3, 3)),  # unit rows
+        ("region", np.float64, 6),
+        ("walls", np.float64, (4, 4)),  # west, east, south, north planes; positive outside
+    ]
+)
+
+_CORNERS = np.array([[x, y, z] for z in (-1, 1) for y in (-1, 1) for x in (-1, 1)], np.float64)
+_EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
+
+
+def place_volumes(numbers: Floats, matrices: Floats) -> Array:
+    """VOLUME records from rows of numbers of one kind, each moved by its matrix. Regions do not move."""
+    volumes = np.zeros(len(numbers), VOLUME)
+    volumes["kind"] = kind = numbers.shape[1]
+    if kind == REGION:
+        _fit_regions(volumes, numbers)
+    elif kind == BOX:
+        volumes["centre"] = transforms.transform_points(matrices, numbers[:, :3])
+        half_axes = numbers[:, 3:].reshape(-1, 3, 3) @ matrices[:, :3, :3].swapaxes(1, 2)
+        volumes["half"], volumes["axes"] = np.linalg.norm(half_axes, axis=2), normalized(half_axes)
+        for index in np.flatnonzero((volumes["half"] == 0).any(1)):
+            _complete_axes(volumes["axes"][index])
+    elif kind == SPHERE:
+        volumes["centre"], volumes["axes"] = transforms.transform_points(matrices, numbers[:, :3]), np.eye(3)
+        volumes["half"] = (numbers[:, 3] * transforms.largest_scale(matrices))[:, None]
+    else:
+        volumes["centre"] = matrices[:, :3, 3]
+    return volumes
+
+
+def corners(volumes: Array) -> Floats:
+    """(n, 8, 3): those of the box around each volume."""
+    return volumes["centre"][:, None] + (_CORNERS * volumes["half"][:, None]) @ volumes["axes"]
+
+
+def outlines(volumes: Array) -> list[tuple[Array, Floats]]:
+    """Line segments (n, m, 2, 3) for the boxes and for the spheres, each with the indices of its volumes."""
+    boxes, spheres = np.flatnonzero(volumes["kind"] > SPHERE), np.flatnonzero(volumes["kind"] == SPHERE)
+    angles = (np.arange(24)[:, None] + (0, 1)) * np.pi / 12
+    ring = np.stack([np.cos(angles), np.sin(angles), 0 * angles], -1)
+    rings = np.concatenate([np.roll(ring, turn, -1) for turn in range(3)])
+    round_lines = volumes["centre"][spheres, None, None] + rings * volumes["half"][spheres, None, None]
+    return [(boxes, corners(volumes[boxes])[:, _EDGES]), (spheres, round_lines)]
+
+
+def _complete_axes(axes: Floats) -> None:
+    """A flat box has no length along an axis, but distances still need its direction."""
+    missing = ~axes.any(1)
+    axes[missing] = np.linalg.svd(axes)[2][3 - missing.sum() :]
+
+
+def _fit_regions(volumes: Array, regions: Floats) -> None:
+    volumes["region"] = regions
+    west, south, east, north, low, high = regions.T
+    east = np.where(east < west, east + 2 * np.pi, east)
+    longitude, latitude = (west + east) / 2, (south + north) / 2
+    wide = east - west > np.pi
+    quarter = np.where(wide, np.pi / 2, 0)
+    widest = np.where(wide | (south * north < 0), np.clip(0, south, north), latitude)
+    points = WGS84.to_cartesian(
+        np.stack([west, longitude - quarter, longitude, longitude + quarter, east], 1)[:, :, None, None],
+        np.stack([south, widest, north], 1)[:, None, :, None],
+        np.stack([low, high], 1)[:, None, None, :],
+    ).reshape(len(regions), -1, 3)
+    axes = east_north_up(longitude, np.where(wide, 0, latitude))
+    origin = WGS84.to_cartesian(longitude, latitude, 0)
+    local = (points - origin[:, None]) @ axes
+    least, most = local.min(1), local.max(1)
+    most[:, 2] = np.where(wide, most[:, 2], high)
+    volumes["centre"] = origin + np.einsum("nij,nj->ni", axes, (least + most) / 2)
+    volumes["half"], volumes["axes"] = np.abs(most - least) / 2, axes.swapaxes(1, 2)
+    volumes["walls"] = _walls(west, south, east, north)
+
+
+def _walls(west: Floats, south: Floats, east: Floats, north: Floats) -> Floats:
+    middle = (west + east) / 2
+    eastwards = east_north_up(middle, 0)[..., 0]
+    normals = [-east_north_up(west, 0)[..., 0], east_north_up(east, 0)[..., 0]]
+    anchors = [np.zeros_like(eastwards)] * 2
+    # An edge that bows away from the region is touched at its middle, any other at its corners.
+    for edge, bows, corner, sign in ((south, south > 0, west, -1), (north, north < 0, east, 1)):
+        longitude = np.where(bows, middle, corner)
+        normals.append(sign * normalized(np.cross(east_north_up(longitude, edge)[..., 2], eastwards)))
+        anchors.append(WGS84.to_cartesian(longitude, edge, 0))
+    normal, anchor = np.stack(normals, 1), np.stack(anchors, 1)
+    return np.concatenate([normal, -(normal * anchor).sum(2, keepdims=True)], 2)

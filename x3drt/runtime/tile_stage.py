@@ -1,0 +1,137 @@
+"""Joins the Tile trees to the scene tables: where the roots stand, and which content is drawn."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from x3drt.components.tile import Tile
+from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.volumes import UNBOUNDED, corners
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.tables import SceneTables
+from x3drt.streaming.tiles.records import NO_ROW, VIEW
+from x3drt.streaming.tiles.selector import Lens, Selector
+from x3drt.streaming.tiles.tree import TileTree
+
+if TYPE_CHECKING:
+    from x3drt.runtime.world import World
+
+DEFAULT_MAX_ERROR = 16.0
+
+
+class TileStage:
+    def __init__(self, world: "World") -> None:
+        self.tree = TileTree(world, world.adopt)
+        self.selector = Selector(self.tree, world.pager, world, world.run_new_cascade)
+        world.cascade.watchers.append(self.tree.notice)
+        self._leaves = np.zeros(0, np.intp)  # like the next two, one for each of the selector's views
+        self._serials: list[int] = []
+        self._origins = np.zeros((0, 4, 4))
+        self._leaves_revision = self._tables_revision = self._placed_serial = -1
+        self._shown_frames = np.zeros(0, np.int32)
+
+    @property
+    def busy(self) -> bool:
+        return self.selector.growing or self.selector.unsettled
+
+    def select(self, tables: SceneTables, camera: Camera, look_ahead: bool) -> None:
+        self._locate_roots(tables)
+        allowed = DEFAULT_MAX_ERROR if camera.max_screen_space_error is None else float(camera.max_screen_space_error)
+        lens = Lens(camera.world_from_eye, camera.frustum, camera.pixels_per_metre, bool(camera.ortho_height), allowed)
+        self.selector.select(lens, look_ahead)
+        if self.tree.abandoned_frames:
+            self._clear_away(tables)
+
+    def place_content(self, tables: SceneTables) -> None:
+        """Shows the content of the drawn tiles, and no other. What was drawn once keeps its rows while it is cached."""
+        self._follow_roots(tables)
+        if self._placed_serial == self.selector.serial and not self.tree.abandoned_frames:
+            return
+        self._placed_serial = self.selector.serial
+        self._clear_away(tables)
+        rows, drawn = self.tree.rows, self.selector.drawn_rows()
+        new = drawn[rows.frame[drawn] == NO_ROW]
+        if len(new):
+            entries = [self.tree.entries[row] for row in new.tolist()]
+            views = self.views_of(new)
+            rows.frame[new] = tables.add_tile_frames(
+                [entry.tile for entry in entries],
+                tables.leaves("tile").frame[self._leaves[views]],
+                self._origins[views] @ rows.content_matrix[new],
+                [entry.content_node for entry in entries if entry.content_node is not None],
+            )
+        shown = rows.frame[drawn]
+        if len(new) or not np.array_equal(shown, self._shown_frames):
+            tables.frames.choice[self._shown_frames] = NO_MEMBER
+            tables.frames.choice[shown] = ALL_MEMBERS
+            # The root's own slot decides too: it may stand under a Switch.
+            tables.frames.slot[shown] = tables.leaves("tile").slot[self._leaves[self.views_of(drawn)]]
+            self._shown_frames = shown
+            tables.invalidate()
+
+    def views_of(self, rows: Ints) -> Ints:
+        """Which of the selector's views each row belongs to."""
+        roots = self.selector.views["root"]
+        order = np.argsort(roots)
+        return order[np.searchsorted(roots, self.tree.rows.root[rows], sorter=order)]
+
+    def root_bounds(self, tables: SceneTables) -> Floats:
+        """(n, 2, 3) in world coordinates, around the topmost volumes of the shown trees; NaN where there is none."""
+        self._locate_roots(tables)
+        tree, views = self.tree, self.selector.views
+        rows = views["root"][views["shown"] != 0].tolist()
+        bounded = []
+        for row in rows:  # grows as it goes
+            if tree.volumes.records["kind"][tree.rows.records["volume"][row]] != UNBOUNDED:
+                bounded.append(row)
+                continue
+            if tree.rows.records["unopened"][row]:
+                tree.open([row], 1)
+            rows += tree.entries[row].children
+        at = np.array(bounded, np.intp)
+        points = corners(tree.volumes.records[tree.rows.records["volume"][at]])
+        points = transforms.transform_points(views["world_from_tree"][self.views_of(at), None], points)
+        return np.stack([points.min(1), points.max(1)], 1)
+
+    def close(self) -> None:
+        """Leaves the Tiles as another Browser expects to find them."""
+        for tile in [*self.tree.rows_of, *self.tree.orphans]:
+            tile.__dict__.pop("showContent", None)
+            tile.__dict__.pop("contentDrawn", None)
+
+    def _locate_roots(self, tables: SceneTables) -> None:
+        self._follow_roots(tables)
+        tables.refresh()
+        if self._tables_revision != tables.revision:
+            self._tables_revision = tables.revision
+            leaves, views = tables.leaves("tile"), self.selector.views
+            matrices = tables.frames.world[leaves.frame[self._leaves]] @ self._origins
+            if not np.array_equal(matrices, views["world_from_tree"]):
+                views["world_from_tree"], views["tree_from_world"] = matrices, transforms.inverse(matrices)
+                views["scale"] = transforms.largest_scale(matrices)
+            views["shown"] = tables.shown(leaves)[self._leaves] & np.isfinite(views["tree_from_world"]).all((1, 2))
+
+    def _follow_roots(self, tables: SceneTables) -> None:
+        leaves = tables.leaves("tile")
+        while self._leaves_revision != leaves.revision:  # clearing content away can take roots with it
+            self._leaves_revision, self._tables_revision = leaves.revision, -1
+            known = dict(zip(self._serials, self.selector.views["root"].tolist(), strict=True))
+            self._leaves = leaves.used()
+            self._serials = leaves.serial[self._leaves].tolist()
+            tiles: list[Tile] = leaves.node[self._leaves].tolist()
+            views = self.selector.views = np.zeros(len(tiles), VIEW)
+            pairs = zip(self._serials, tiles, strict=True)
+            views["root"] = [
+                known.pop(serial) if serial in known else self.tree.add_root(tile) for serial, tile in pairs
+            ]
+            self._origins = np.array([tile.origin_matrix() for tile in tiles]).reshape(-1, 4, 4)
+            self.tree.drop(known.values())
+            self._clear_away(tables)
+
+    def _clear_away(self, tables: SceneTables) -> None:
+        frames, self.tree.abandoned_frames = self.tree.abandoned_frames, []
+        if frames:
+            self._shown_frames = np.setdiff1d(self._shown_frames, frames)
+            tables.remove_tile_frames(frames)

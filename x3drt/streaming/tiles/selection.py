@@ -1,0 +1,387 @@
+"""Tile selection, as numba kernels.
+
+The user must never see a hole, nor a tile on top of the one that it replaces. `plan` gets there in three passes:
+
+1. Down: find the settled set, the tiles that CesiumJS shows once everything has loaded.
+2. Up: find the subtrees that can be drawn whole with the content that is in memory.
+3. Down: draw. A REPLACE tile stands in for its children until all those in view are ready.
+
+No tile is replaced before it has loaded itself, and it then stays pinned in the cache. So there is always something
+to fall back on, and coarsening never waits. Loading only the settled set would fetch a quarter less, but turning
+the camera would open holes. Falling back loses detail, so with `look_ahead` the siblings just out of view are
+fetched too, last of all.
+
+The kernels keep the GIL: they take a fraction of a millisecond, and getting it back from a worker can take five.
+"""
+
+import math
+from typing import Any
+
+from numba import njit
+
+from x3drt.geometry.arrays import Array
+from x3drt.geometry.volumes import REGION, SPHERE, UNBOUNDED
+from x3drt.streaming.tiles.records import (
+    ABSENT,
+    BROKEN,
+    CULLED,
+    DRAW_OFF,
+    DRAW_ON,
+    LINK_CULLED,
+    MISSING,
+    NO_ROW,
+    OUTSIDE_REQUEST,
+    PARENT_SUFFICES,
+    READY,
+    STACK,
+    TO_OPEN,
+    VISITED,
+    VISITS,
+    WANT_OFF,
+    WANT_ON,
+    WANTED,
+    WAS_WANTED,
+)
+
+Record = Any
+_ALL_PLANES, _OUTSIDE = 31, -1
+
+# The kernels make no arrays, and without numba's runtime its reference counting drops out of the inner loops.
+_kernel = njit(cache=True, error_model="numpy", _nrt=False)
+_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
+@_helper
+def _push(lists: Array, which: int, row: int) -> None:
+    lists[which, 0] += 1
+    lists[which, lists[which, 0]] = row
+
+
+@_helper
+def _pop(lists: Array) -> int:
+    lists[STACK, 0] -= 1
+    return lists[STACK, lists[STACK, 0] + 1]
+
+
+@_helper
+def _push_children(tiles: Array, tile: Record, lists: Array) -> None:
+    row = tile.first_child
+    while row != NO_ROW:
+        _push(lists, STACK, row)
+        row = tiles[row].next_sibling
+
+
+@_helper
+def _cull(volume: Record, view: Record, planes: int) -> int:
+    """Those of the planes that the volume crosses, or _OUTSIDE if it lies wholly behind one."""
+    if planes == 0 or volume.kind == UNBOUNDED:
+        return planes
+    centre, half, axes = volume.centre, volume.half, volume.axes
+    crossed = 0
+    for index in range(5):
+        if planes >> index & 1:
+            x, y, z = view.planes[index, 0], view.planes[index, 1], view.planes[index, 2]
+            reach = half[0]
+            if volume.kind != SPHERE:
+                reach = 0.0
+                for axis in range(3):
+                    reach += half[axis] * abs(x * axes[axis, 0] + y * axes[axis, 1] + z * axes[axis, 2])
+            inside = x * centre[0] + y * centre[1] + z * centre[2] + view.planes[index, 3]
+            if inside < -reach:
+                return _OUTSIDE
+            if inside < reach:
+                crossed |= 1 << index
+    return crossed
+
+
+@_helper
+def _region_gap_squared(volume: Record, view: Record) -> float:
+    region, walls, at = volume.region, volume.walls, view.position
+    longitude, latitude, height = view.geodetic[0], view.geodetic[1], view.geodetic[2]
+    total = max(region[4] - height, height - region[5], 0.0) ** 2
+    width = region[2] - region[0] + (math.tau if region[2] < region[0] else 0.0)
+    if (longitude - region[0]) % math.tau <= width and region[1] <= latitude <= region[3]:
+        return total
+    for first in range(0, 4, 2):
+        for wall in range(first, first + 2):
+            gap = walls[wall, 0] * at[0] + walls[wall, 1] * at[1] + walls[wall, 2] * at[2] + walls[wall, 3]
+            if gap > 0:
+                total += gap * gap
+                break
+    return total
+
+
+@_helper
+def _distance(volume: Record, view: Record, from_centre: bool) -> float:
+    centre, at = volume.centre, view.position
+    x, y, z = at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]
+    if from_centre or volume.kind == SPHERE:
+        return max(math.sqrt(x * x + y * y + z * z) - (0.0 if from_centre else volume.half[0]), 0.0)
+    total = 0.0
+    for axis in range(3):  # an unbounded volume has zero axes, so its distance is 0
+        along = abs(x * volume.axes[axis, 0] + y * volume.axes[axis, 1] + z * volume.axes[axis, 2])
+        total += max(along - volume.half[axis], 0.0) ** 2
+    if volume.kind == REGION:
+        total = max(total, _region_gap_squared(volume, view))
+    return math.sqrt(total)
+
+
+@_helper
+def _pixels(error: float, tile: Record, volumes: Array, view: Record) -> float:
+    """How large an error of this many metres looks at the tile's distance."""
+    if error == 0 or view.parallel:
+        return error * view.scale * view.pixels_per_metre
+    return error * view.pixels_per_metre / max(_distance(volumes[tile.volume], view, tile.from_centre), 1e-7)
+
+
+@_helper
+def _allowed(tile: Record, view: Record) -> float:
+    return (tile.max_error if tile.max_error > 0 else view.max_error) * view.coarsening
+
+
+@_helper
+def _descends(tile: Record, pixels: float, view: Record) -> bool:
+    if not tile.unopened and tile.first_child == NO_ROW:
+        return False
+    return tile.status != BROKEN if tile.link else pixels > _allowed(tile, view)
+
+
+@_helper
+def _is_requested(tile: Record, volumes: Array, view: Record) -> bool:
+    return tile.request_volume == NO_ROW or _distance(volumes[tile.request_volume], view, False) == 0
+
+
+@_helper
+def _content_in_view(tile: Record, volumes: Array, view: Record) -> bool:
+    return tile.content_volume == NO_ROW or _cull(volumes[tile.content_volume], view, tile.planes) != _OUTSIDE
+
+
+@_helper
+def _want(tile: Record, row: int, lists: Array, serial: int) -> None:
+    tile.pin_stamp = serial
+    if tile.want_stamp != serial:
+        tile.want_stamp = serial
+        _push(lists, WANTED, row)
+        if tile.status == ABSENT:
+            _push(lists, MISSING, row)
+
+
+@_helper
+def _keep_at_hand(tile: Record, row: int, lists: Array, serial: int) -> None:
+    """The content is to be in the cache, though not in the scene."""
+    tile.pin_stamp = serial
+    if tile.status != READY:
+        _want(tile, row, lists, serial)
+
+
+@_helper
+def _linked_tiles_in_view(tiles: Array, volumes: Array, link: Record, view: Record, lists: Array) -> bool:
+    lists[STACK, 0] = 0
+    _push_children(tiles, link, lists)
+    while lists[STACK, 0]:
+        tile = tiles[_pop(lists)]
+        if _cull(volumes[tile.volume], view, _ALL_PLANES) != _OUTSIDE:
+            if not tile.link or tile.drawable or tile.unopened:
+                return True
+            _push_children(tiles, tile, lists)
+    return False
+
+
+@_helper
+def _judge(tiles: Array, volumes: Array, tile: Record, view: Record, lists: Array, serial: int) -> bool:
+    """Whether the tile is visible."""
+    planes = _cull(volumes[tile.volume], view, _ALL_PLANES if tile.parent == NO_ROW else tiles[tile.parent].planes)
+    tile.seen_stamp, tile.planes = serial, planes
+    if planes == _OUTSIDE:
+        tile.verdict = CULLED
+        return False
+    tile.verdict = VISITED if _is_requested(tile, volumes, view) else OUTSIDE_REQUEST
+    if tile.verdict == VISITED and tile.parent != NO_ROW:
+        parent = tiles[tile.parent]
+        if parent.additive and not parent.link and _pixels(parent.error, tile, volumes, view) <= _allowed(parent, view):
+            tile.verdict = PARENT_SUFFICES
+    if tile.verdict == VISITED and tile.link and not (tile.drawable or tile.unopened):
+        tile.pin_stamp = serial
+        if not _linked_tiles_in_view(tiles, volumes, tile, view, lists):
+            tile.verdict = LINK_CULLED
+    return tile.verdict == VISITED
+
+
+@_helper
+def _survey(
+    tiles: Array, volumes: Array, start: int, view: Record, lists: Array, serial: int, preload: bool, priority: float
+) -> bool:
+    """Goes down to the first content on every branch, in view or not, and says whether each branch has some."""
+    covered = True
+    lists[STACK, 0] = 0
+    _push(lists, STACK, start)
+    while lists[STACK, 0]:
+        row = _pop(lists)
+        tile = tiles[row]
+        if tile.unknown or tile.link or (preload and tile.drawable):
+            tile.priority = priority if tile.unknown else -1.0 / (1.0 + priority)
+            _keep_at_hand(tile, row, lists, serial)
+            above = row
+            while tile.status != READY and above != start:  # it loads only while the files around it are attached
+                above = tiles[above].parent
+                if tiles[above].link:
+                    _want(tiles[above], above, lists, serial)
+        if not tile.drawable:
+            if not _descends(tile, _pixels(tile.error, tile, volumes, view), view):
+                covered = False
+            elif not tile.unopened:
+                _push_children(tiles, tile, lists)
+            elif lists[TO_OPEN, 0] < len(tiles):
+                _push(lists, TO_OPEN, row)
+    return covered
+
+
+@_helper
+def _visit(tiles: Array, volumes: Array, row: int, view: Record, lists: Array, serial: int, look_ahead: bool) -> None:
+    """Pass 1, for a visible tile."""
+    tile = tiles[row]
+    pixels = _pixels(tile.error, tile, volumes, view)
+    replaceable = tile.drawable and not tile.additive
+    sheltered = tile.sheltered or (replaceable and tile.open)
+    descends = _descends(tile, pixels, view)
+    tile.children_ready = not (descends and tile.unopened)
+    if descends and tile.unopened and lists[TO_OPEN, 0] < len(tiles):
+        _push(lists, TO_OPEN, row)
+
+    first_visit, may_give_way = lists[VISITS, 0] + 1, True
+    priority = tile.priority if tile.link else min(pixels, tile.priority * 0.999)  # siblings share it
+    child_row = tile.first_child if descends else NO_ROW
+    while child_row != NO_ROW:
+        child = tiles[child_row]
+        visible = _judge(tiles, volumes, child, view, lists, serial)
+        must_cover = replaceable and (child.link or child.unknown)
+        preload = look_ahead and sheltered and not visible and not (tile.additive and tile.drawable)
+        if must_cover or preload:
+            covered = _survey(tiles, volumes, child_row, view, lists, serial, preload, priority)
+            may_give_way = may_give_way and (covered or not must_cover)
+        if replaceable and not visible:
+            may_give_way = may_give_way and _is_requested(child, volumes, view)
+        if visible:
+            _push(lists, VISITS, child_row)
+        child_row = child.next_sibling
+    tile.gives_way = may_give_way and lists[VISITS, 0] >= first_visit
+    for index in range(first_visit, lists[VISITS, 0] + 1):
+        child = tiles[lists[VISITS, index]]
+        child.open, child.sheltered, child.priority = tile.open and tile.gives_way, sheltered, priority
+
+    on_show = tile.drawable and (tile.additive or (tile.open and not tile.gives_way))
+    tile.needed = on_show and _content_in_view(tile, volumes, view)
+    if tile.needed or tile.link:
+        _want(tile, row, lists, serial)
+    elif tile.unknown or (replaceable and tile.open and tile.gives_way) or (on_show and look_ahead and tile.sheltered):
+        _keep_at_hand(tile, row, lists, serial)
+
+
+@_helper
+def _is_ready(tile: Record, committed: int) -> bool:
+    """Pass 2: whether the tile, or those below it, can fill its part of the view now."""
+    tile.lets_through = True
+    if not tile.drawable:
+        return tile.children_ready and (tile.status == READY or not tile.link)
+    if tile.additive or not (tile.open and tile.gives_way):
+        return tile.status == READY or not tile.needed
+    passable = tile.status == BROKEN or tile.through_stamp >= committed
+    tile.lets_through = tile.children_ready if tile.status == READY else passable
+    return tile.status == READY or (passable and tile.children_ready)
+
+
+@_helper
+def _aim(view: Record, eye: Array, frustum: Array) -> None:
+    """Brings the camera into the tree's frame."""
+    to_world, to_tree = view.world_from_tree, view.tree_from_world
+    for axis in range(3):
+        view.position[axis] = to_tree[axis, 3]
+        for other in range(3):
+            view.position[axis] += to_tree[axis, other] * eye[other, 3]
+    for index in range(5):
+        x = y = z = 0.0
+        offset = frustum[index, 3]
+        for axis in range(3):
+            normal = eye[axis, 0] * frustum[index, 0] + eye[axis, 1] * frustum[index, 1]
+            normal += eye[axis, 2] * frustum[index, 2]
+            x, y, z = x + normal * to_world[axis, 0], y + normal * to_world[axis, 1], z + normal * to_world[axis, 2]
+            offset += normal * (to_world[axis, 3] - eye[axis, 3])
+        length = math.sqrt(x * x + y * y + z * z)
+        view.planes[index, 0], view.planes[index, 1] = x / length, y / length
+        view.planes[index, 2], view.planes[index, 3] = z / length, offset / length
+
+
+@_kernel
+def plan(
+    tiles: Array,
+    volumes: Array,
+    views: Array,
+    lists: Array,
+    eye: Array,
+    frustum: Array,
+    pixels_per_metre: float,
+    parallel: bool,
+    max_error: float,
+    coarsening: float,
+    look_ahead: bool,
+    serial: int,
+    committed: int,
+) -> int:
+    """Stamps what to want, pin and draw; fills VISITS, WANTED, MISSING and TO_OPEN, whose length it returns."""
+    lists[VISITS, 0] = lists[TO_OPEN, 0] = lists[MISSING, 0] = lists[WANTED, 0] = 0
+    for which in range(len(views)):
+        view = views[which]
+        view.pixels_per_metre, view.parallel, view.max_error = pixels_per_metre, parallel, max_error
+        view.coarsening = coarsening
+        _aim(view, eye, frustum)
+        root = tiles[view.root]
+        if not (view.shown and _judge(tiles, volumes, root, view, lists, serial)):
+            continue
+        root.open, root.sheltered, root.priority = True, False, 1e30
+        _push(lists, VISITS, view.root)
+        first = last = lists[VISITS, 0]
+        while last <= lists[VISITS, 0]:
+            _visit(tiles, volumes, lists[VISITS, last], view, lists, serial, look_ahead)
+            last += 1
+        for index in range(last - 1, first - 1, -1):
+            tile = tiles[lists[VISITS, index]]
+            if not _is_ready(tile, committed) and tile.parent != NO_ROW:
+                tiles[tile.parent].children_ready = False
+        for index in range(first, last):
+            row = lists[VISITS, index]
+            tile = tiles[row]
+            if tile.parent == NO_ROW or tiles[tile.parent].through_stamp == serial:
+                if tile.lets_through:
+                    tile.through_stamp = serial
+                stands_in = not tile.lets_through and _content_in_view(tile, volumes, view)
+                if tile.status == READY and (tile.needed or stands_in):
+                    tile.draw_stamp = serial
+                    _want(tile, row, lists, serial)
+    return lists[TO_OPEN, 0]
+
+
+@_kernel
+def commit(tiles: Array, lists: Array, serial: int) -> tuple[int, int, int, int, int]:
+    """Makes the plan the new state. Returns the lengths of WANT_ON, WANT_OFF, DRAW_ON, DRAW_OFF and MISSING."""
+    lists[WANT_ON, 0] = lists[WANT_OFF, 0] = lists[DRAW_ON, 0] = lists[DRAW_OFF, 0] = 0
+    for source in range(WANTED, WAS_WANTED + 1):
+        for index in range(1, lists[source, 0] + 1):
+            row = lists[source, index]
+            tile = tiles[row]
+            if tile.wanted != (tile.want_stamp == serial):
+                tile.wanted = not tile.wanted
+                _push(lists, WANT_ON if tile.wanted else WANT_OFF, row)
+            if tile.drawn != (tile.draw_stamp == serial):
+                tile.drawn = not tile.drawn
+                _push(lists, DRAW_ON if tile.drawn else DRAW_OFF, row)
+    for index in range(lists[WANTED, 0] + 1):
+        lists[WAS_WANTED, index] = lists[WANTED, index]
+    return lists[WANT_ON, 0], lists[WANT_OFF, 0], lists[DRAW_ON, 0], lists[DRAW_OFF, 0], lists[MISSING, 0]
+
+
+@_kernel
+def measure(tiles: Array, volumes: Array, views: Array, which: int, row: int) -> tuple[float, float, float]:
+    """A tile's distance, its error in pixels and the error allowed, as the last plan saw them."""
+    tile, view = tiles[row], views[which]
+    distance = _distance(volumes[tile.volume], view, tile.from_centre)
+    return distance, _pixels(tile.error, tile, volumes, view), _allowed(tile, view)

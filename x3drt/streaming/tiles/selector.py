@@ -1,0 +1,156 @@
+"""One frame of selection: plan, grow the tree, tell the Tiles, and give the pager its orders."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.components.tile import Tile
+from x3drt.core.behaviour import Batch, Context, by_class
+from x3drt.core.roles import Loadable
+from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.transforms import transform_points
+from x3drt.streaming.pager import Pager
+from x3drt.streaming.tiles import selection
+from x3drt.streaming.tiles.budget import MemoryPressure
+from x3drt.streaming.tiles.records import (
+    DRAW_OFF,
+    DRAW_ON,
+    LIST_COUNT,
+    MISSING,
+    NO_ROW,
+    READY,
+    TO_OPEN,
+    VIEW,
+    WANT_OFF,
+    WANT_ON,
+    WAS_WANTED,
+)
+from x3drt.streaming.tiles.tree import TileTree
+
+#: How many of the missing tiles get their place in the queue each frame; more than the workers finish in one.
+_RANKED = 128
+
+
+class Lens(NamedTuple):
+    """What selection needs of a camera."""
+
+    world_from_eye: Floats
+    frustum: Floats
+    pixels_per_metre: float
+    parallel: bool
+    max_error: float
+
+
+class Selector:
+    def __init__(self, tree: TileTree, pager: Pager, context: Context, run_events: Callable[[], None]) -> None:
+        self.tree = tree
+        #: One per root. Whoever knows where the roots stand fills in their matrices.
+        self.views: Array = np.zeros(0, VIEW)
+        self.pressure = MemoryPressure(pager, context.diagnostics)
+        #: The last frame left rows to open, or has left the next one something else to do.
+        self.growing = self.unsettled = False
+        #: The number of the last plan, which its stamps carry.
+        self.serial = self._committed = 1
+        self._pager, self._context, self._run_events = pager, context, run_events
+        self._lists = np.zeros((LIST_COUNT, 1), np.int32)
+
+    def listed(self, which: int) -> Ints:
+        return self._lists[which, 1 : self._lists[which, 0] + 1]
+
+    def select(self, lens: Lens, look_ahead: bool) -> None:
+        tree = self.tree
+        # After an edit the tree is rebuilt at once, or the view would drop to a coarse level for some frames.
+        budget = math.inf if self._apply_edits() else self._pager.settings.new_tiles * (1 if look_ahead else 8)
+        self.pressure.begin(lens, look_ahead)
+        look_ahead = look_ahead and self.pressure.coarsening == 1
+        while (to_open := self._plan(lens, look_ahead)) and budget > 0:
+            budget -= tree.open(self.listed(TO_OPEN).tolist(), budget)
+        self.growing, self.unsettled = to_open > 0, False
+        if not self._commit():
+            self._plan(lens, look_ahead)  # content that was counted on did not come: draw its parent instead
+            self._commit()
+        self.unsettled |= self.pressure.relieve(self._pinned, loading=bool(self._lists[MISSING, 0]))
+        self._pager.dispatch(self._most_urgent() if self._lists[MISSING, 0] else ())
+
+    def _apply_edits(self) -> bool:
+        tree = self.tree
+        edited = bool(tree.outdated or tree.outdated_children)
+        while tree.outdated:
+            row = tree.outdated.pop()
+            parent = int(tree.rows.records["parent"][row])
+            if parent == NO_ROW:
+                tile = tree.entries[row].tile
+                tree.drop([row])
+                self.views["root"][self.views["root"] == row] = tree.add_root(tile)
+            else:
+                tree.close(parent)
+        while tree.outdated_children:
+            tree.close(tree.outdated_children.pop())
+        return edited
+
+    def _plan(self, lens: Lens, look_ahead: bool) -> int:
+        tiles = self.tree.rows.records
+        if self._lists.shape[1] <= len(tiles):
+            self._lists = np.pad(self._lists, ((0, 0), (0, len(tiles) + 1 - self._lists.shape[1])))
+        if self.tree.has_regions:
+            positions = transform_points(self.views["tree_from_world"], lens.world_from_eye[:3, 3])
+            self.views["geodetic"].T[:] = WGS84.to_geodetic(positions)
+        self.serial += 1
+        arrays = tiles, self.tree.volumes.records, self.views, self._lists
+        return selection.plan(*arrays, *lens, self.pressure.coarsening, look_ahead, self.serial, self._committed)
+
+    def _commit(self) -> bool:
+        """Sends the plan's events. False if some content that it draws turns out not to be there."""
+        tree, lists = self.tree, self._lists
+        counts = selection.commit(tree.rows.records, lists, self.serial)
+        self._committed = self.serial
+        if not (counts[0] or counts[1] or counts[2] or counts[3] or tree.orphans):
+            return True
+        want_on, want_off, draw_on, draw_off = (
+            lists[which, 1 : count + 1].tolist()
+            for which, count in zip((WANT_ON, WANT_OFF, DRAW_ON, DRAW_OFF), counts, strict=False)
+        )
+        orphans, tree.orphans = tree.orphans, []
+        entries = tree.entries
+        asked = [(row, entries[row]) for row in want_on]
+        self._announce("showContent", "wanted", want_on, want_off, orphans)
+        self._announce("contentDrawn", "drawn", draw_on, draw_off, orphans)
+        tree.ambiguous.difference_update([tile for tile in orphans if len(tree.rows_of.get(tile, ())) < 2])
+        self._run_events()
+        late = {row for row, entry in asked if entries.get(row) is entry and tree.check(row, entry, True) != READY}
+        self.unsettled = bool(late or tree.orphans)
+        return late.isdisjoint(draw_on)
+
+    def _announce(self, field: str, state: str, on: list[int], off: list[int], orphans: list[Tile]) -> None:
+        tree, entries = self.tree, self.tree.entries
+        events = {entry.tile: True for row in on if (entry := entries[row]).is_tile}
+        events.update({entry.tile: False for row in off if (entry := entries[row]).is_tile})
+        if orphans or tree.ambiguous:
+            states = tree.rows.records[state]
+            for tile in [*orphans, *tree.ambiguous.intersection(events)]:
+                events[tile] = bool(states[tree.rows_of.get(tile, [])].any())
+            events = {tile: value for tile, value in events.items() if getattr(tile, field) != value}
+        if len(set(map(type, events))) == 1:
+            self._context.send(Batch(events), field, list(events.values()))
+        else:
+            for tiles in by_class(events).values():
+                self._context.send(tiles, field, [events[tile] for tile in tiles])
+
+    def _most_urgent(self) -> list[Loadable]:
+        rows = self.listed(MISSING)
+        ranked = rows[np.argsort(-self.tree.rows.records["priority"][rows], kind="stable")[:_RANKED]]
+        return self._inlines(ranked)
+
+    def _pinned(self) -> set[Loadable]:
+        return set(self._inlines(np.flatnonzero(self.tree.rows.records["pin_stamp"] == self.serial)))
+
+    def _inlines(self, rows: Ints) -> list[Loadable]:
+        contents = [entry.content for entry in map(self.tree.entries.get, rows.tolist()) if entry is not None]
+        return [inline for content in contents for inlines in (content.inlines, content.nested) for inline in inlines]
+
+    def drawn_rows(self) -> Ints:
+        rows = self.listed(WAS_WANTED)
+        return rows[self.tree.rows.records["drawn"][rows]]

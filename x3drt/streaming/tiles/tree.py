@@ -1,0 +1,324 @@
+"""All the Tile trees of a scene as rows of arrays, filled as selection reaches them.
+
+A row is one instance of a Tile. A child that is no Tile gets a row too, as a leaf with itself as content.
+Rows hold nothing that the nodes and the pager do not, so an edit is met by dropping rows and filling them again.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from x3drt.components.networking import Inline
+from x3drt.components.tile import Tile
+from x3drt.core import limits
+from x3drt.core.behaviour import Batch, Context
+from x3drt.core.columns import Columns, column
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+from x3drt.core.roles import Loadable, LoadState
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.volumes import BOX, REGION, SPHERE, UNBOUNDED, VOLUME, place_volumes
+from x3drt.streaming.tiles.contents import Content, survey_children, survey_content
+from x3drt.streaming.tiles.records import ABSENT, BLANK_TILE, BROKEN, NO_ROW, READY, TILE
+
+_VOLUME_FIELDS = {"volume": "boundingVolume", "content_volume": "contentVolume", "request_volume": "requestVolume"}
+_DEFAULTS = Tile()  # the fields of a row that is no Tile
+_LOADED, _FAILED = LoadState.LOADED, LoadState.FAILED
+
+
+class Rows(Columns):
+    records = column(BLANK_TILE, TILE)
+    #: To the tree's frame, from that of the row's volumes and from that of its content.
+    volume_matrix = column(0, np.float64, (4, 4))
+    content_matrix = column(0, np.float64, (4, 4))
+    root = column(NO_ROW, np.int32)
+    #: The runtime's own handle on the row's content, once it has been drawn.
+    frame = column(NO_ROW, np.int32)
+
+
+class Volumes(Columns):
+    records = column(np.zeros((), VOLUME), VOLUME)
+
+
+@dataclass(slots=True)
+class Entry:
+    """The side of a row that is made of nodes."""
+
+    tile: Tile
+    is_tile: bool
+    content_node: Node | None
+    content: Content
+    additive: bool
+    max_error: float
+    from_centre: bool
+    up_axis: str
+    depth: int
+    children: Sequence[int] = ()
+    #: The groups between it and its children.
+    groups: Sequence[Node] = ()
+
+
+_Birth = tuple[int, Node, Floats | None, bool]  # the parent's row, the node, the groups' matrix, reached by a link
+
+
+class TileTree:
+    def __init__(self, context: Context, adopt: Callable[[Sequence[Node]], None]) -> None:
+        self.rows, self.volumes = Rows(), Volumes()
+        self.entries: dict[int, Entry] = {}
+        self.rows_of: dict[Node, list[int]] = {}
+        #: Tiles that have had more than one row, or lost one, so that a change of one row may not be theirs.
+        self.ambiguous: set[Tile] = set()
+        #: What dropped rows leave behind, for others to clear up.
+        self.orphans: list[Tile] = []
+        self.abandoned_frames: list[int] = []
+        #: Rows that edits have outdated, as a whole or in their children.
+        self.outdated: set[int] = set()
+        self.outdated_children: set[int] = set()
+        self.has_regions = self.may_hold_roots = False
+        self._context, self._adopt = context, adopt
+        self._users: dict[Node, list[int]] = {}  # by Inline and by group
+
+    def add_root(self, tile: Tile) -> int:
+        return self._add([(NO_ROW, tile, None, False)])[0]
+
+    def open(self, rows: Iterable[int], budget: float) -> int:
+        """Gives rows their children until about `budget` are made, and says how many were."""
+        births: list[_Birth] = []
+        opened, made = [], []
+        for row in dict.fromkeys(rows):
+            if len(births) >= budget:
+                break
+            entry = self.entries[row]
+            children = entry.tile.children
+            made += [child for child in children if child.cascade is None]
+            entry.groups = groups = []
+            births += [(row, node, matrix, False) for node, matrix in survey_children(children, groups)]
+            births += [(row, node, matrix, True) for node, matrix in entry.content.links]
+            self._register(row, groups)
+            opened.append(row)
+        self._adopt(made)
+        self._add(births)
+        self.rows.records["unopened"][opened] = False
+        return max(len(births), len(opened))
+
+    def close(self, row: int) -> None:
+        """Drops the row's children. They are made again when selection next needs them."""
+        entry, record = self.entries[row], self.rows.records[row]
+        self.drop(entry.children)
+        self._unregister(row, entry.groups)
+        entry.children = entry.groups = ()
+        record["first_child"], record["unopened"] = NO_ROW, _has_children(entry)
+
+    def drop(self, tops: Iterable[int]) -> None:
+        rows = list(tops)
+        for row in rows:  # grows as it goes
+            entry = self.entries.pop(row)
+            rows += entry.children
+            self._unregister(row, [*entry.groups, *_watched(entry.content)])
+            if entry.is_tile:
+                self.orphans.append(entry.tile)
+                _remove(self.rows_of, entry.tile, row)
+        records = self.rows.records[rows]
+        self.volumes.release([index for name in _VOLUME_FIELDS for index in records[name].tolist() if index != NO_ROW])
+        self.abandoned_frames += [frame for frame in self.rows.frame[rows].tolist() if frame != NO_ROW]
+        self.rows.release(rows)
+        self.outdated.difference_update(rows)
+        self.outdated_children.difference_update(rows)
+
+    def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
+        """Watches the cascade for edits."""
+        if not field.initializable or field.name == "load":
+            return
+        if isinstance(nodes[0], Tile):
+            rows = [row for tile in nodes for row in self.rows_of.get(tile, ())]
+            (self.outdated_children if field.name == "children" else self.outdated).update(rows)
+        elif not self._users.keys().isdisjoint(nodes):
+            for node in nodes:
+                for row in self._users.get(node, ()):
+                    entry = self.entries[row]
+                    if node in entry.groups:
+                        self.outdated_children.add(row)
+                    elif field.holds_nodes or field.name == "url" or entry.content.links:
+                        self.outdated.add(row)
+
+    def content_changed(self, nodes: list[Loadable]) -> list[Loadable]:
+        """Updates the rows that the nodes belong to. Returns the nodes that are more than plain tile content."""
+        others, users, entries = [], self._users, self.entries
+        for node in nodes:
+            rows, ticket = users.get(node), node.ticket
+            cargo = ticket and ticket.cargo
+            if rows is None or (cargo and cargo.lively) or len(rows) > 1 or ticket is None or not cargo:
+                others.append(node)
+            for row in tuple(rows or ()):
+                entry = entries.get(row)
+                if entry is not None:
+                    content = entry.content
+                    if content.links or content.nested or (cargo and (cargo.lively or content.unknown)):
+                        self._resurvey(row, entry)
+                    self.check(row, entry, entry.tile.showContent)
+        return others
+
+    def check(self, row: int, entry: Entry, wanted: bool) -> int:
+        """Brings the row's status up to date, and returns it."""
+        status = self._status(entry, wanted)
+        self._statuses[row] = status
+        return status
+
+    def _status(self, entry: Entry, wanted: bool) -> int:
+        status = READY
+        for inline in entry.content.inlines:
+            ticket = inline.ticket
+            if ticket is None and not any(inline.url):
+                continue
+            if (wanted or not entry.is_tile) and not (ticket and ticket.held):
+                message = "a Tile's Inline has load FALSE and nothing loads it; ROUTE showContent to its load"
+                self._context.diagnostics.warn(message, inline.source_place)
+                return BROKEN
+            if ticket is None or ticket.state is not _LOADED:
+                if ticket and ticket.state is _FAILED:
+                    return BROKEN
+                status = ABSENT
+        for inline in entry.content.nested:
+            if inline.load and any(inline.url) and not (inline.ticket and inline.ticket.state in (_LOADED, _FAILED)):
+                status = ABSENT
+        return status
+
+    def _resurvey(self, row: int, entry: Entry) -> None:
+        before, entry.content = entry.content, survey_content(entry.content_node)
+        content, record = entry.content, self.rows.records[row]
+        self._unregister(row, _watched(before))
+        self._register(row, _watched(content))
+        self.may_hold_roots |= content.may_hold_roots
+        record["drawable"], record["link"], record["unknown"] = content.drawable, bool(content.links), content.unknown
+        if [tile for tile, _ in before.links] != [tile for tile, _ in content.links]:
+            self.close(row)
+
+    def _add(self, births: list[_Birth]) -> list[int]:
+        if not births:
+            return []
+        rows = [self.rows.allocate() for _ in births]
+        limits.INSTANCES.check(len(self.rows))
+        entries = [self._enter(row, parent, node) for row, (parent, node, _, _) in zip(rows, births, strict=True)]
+        at, parents = np.array(rows), np.array([birth[0] for birth in births])
+        matrices = self._place(at, parents, births, entries)
+        records = np.repeat(BLANK_TILE, len(rows))
+        records["parent"] = parents
+        records["error"] = [entry.tile.geometricError for entry in entries] * transforms.largest_scale(matrices)
+        names = ["additive", "max_error", "from_centre", "drawable", "link", "unknown", "unopened", "status"]
+        values = [
+            (
+                *(entry.additive, entry.max_error, entry.from_centre),
+                *(entry.content.drawable, bool(entry.content.links), entry.content.unknown),
+                *(_has_children(entry), self._status(entry, False)),
+            )
+            for entry in entries
+        ]
+        for name, columns in zip(names, zip(*values, strict=True), strict=True):
+            records[name] = columns
+        for name, field in _VOLUME_FIELDS.items():
+            records[name] = self._add_volumes([entry.tile for entry in entries], field, matrices)
+        records["next_sibling"][:-1] = np.where(parents[1:] == parents[:-1], at[1:], NO_ROW)
+        self.rows.records[at] = records
+        self._statuses = memoryview(self.rows.records["status"])  # quicker than numpy for single values
+        self._attach(rows, parents)
+        return rows
+
+    def _enter(self, row: int, parent_row: int, node: Node) -> Entry:
+        tile = node if isinstance(node, Tile) else _DEFAULTS
+        content_node = tile.active_content if tile is node else node
+        content = survey_content(content_node)
+        refine, parent = tile.refine.upper(), self.entries.get(parent_row)
+        if refine not in ("", "ADD", "REPLACE"):
+            self._context.diagnostics.error(f"refine must be ADD or REPLACE, not {tile.refine}", tile.source_place)
+        entry = self.entries[row] = Entry(
+            tile,
+            tile is node,
+            content_node,
+            content,
+            additive=refine == "ADD" or (refine != "REPLACE" and parent is not None and parent.additive),
+            max_error=tile.maxScreenSpaceError or (parent.max_error if parent else 0.0),
+            from_centre=tile.distanceMode.upper() == "CENTER" or (parent is not None and parent.from_centre),
+            up_axis=tile.contentUpAxis.upper() or (parent.up_axis if parent else ""),
+            depth=parent.depth + 1 if parent else 0,
+        )
+        if entry.depth > limits.NESTING.most:
+            raise limits.NESTING.refusal(tile.source_place)
+        if entry.is_tile:
+            self.rows_of.setdefault(tile, []).append(row)
+            if len(self.rows_of[tile]) > 1 or tile.showContent:
+                self.ambiguous.add(tile)
+        self._register(row, _watched(content))
+        self.may_hold_roots |= content.may_hold_roots
+        for inline in content.inlines if entry.up_axis else ():
+            self._turn(inline, entry.up_axis)
+        return entry
+
+    def _turn(self, inline: Inline, up_axis: str) -> None:
+        if not inline.up_axis:
+            inline.__dict__["up_axis"] = up_axis
+            if inline.ticket is not None:  # it began to load before selection had reached it
+                self._context.reload([inline])
+
+    def _place(self, at: Ints, parents: Ints, births: list[_Birth], entries: list[Entry]) -> Floats:
+        rows = self.rows
+        own = transforms.from_flat([entry.tile.transform for entry in entries])
+        is_root = (parents == NO_ROW)[:, None, None]
+        volume = np.where(is_root, transforms.IDENTITY, rows.volume_matrix[parents])
+        content = np.where(is_root, transforms.IDENTITY, rows.content_matrix[parents])
+        for index, (_, _, groups, linked) in enumerate(births):
+            if groups is not None:
+                content[index] = content[index] @ groups
+            if linked:
+                volume[index] = content[index]
+        rows.volume_matrix[at], rows.content_matrix[at] = volume @ own, content @ own
+        rows.root[at] = np.where(parents == NO_ROW, at, rows.root[parents])
+        return rows.volume_matrix[at]
+
+    def _add_volumes(self, tiles: list[Tile], field: str, matrices: Floats) -> Ints:
+        indices = np.full(len(tiles), NO_ROW)
+        by_kind: dict[int, list[int]] = {}
+        for index, tile in enumerate(tiles):
+            kind = len(getattr(tile, field))
+            if kind not in (UNBOUNDED, SPHERE, REGION, BOX):
+                self._context.diagnostics.error(f"{field} must have 4, 6 or 12 numbers, not {kind}", tile.source_place)
+                kind = UNBOUNDED
+            if kind != UNBOUNDED or field == "boundingVolume":
+                by_kind.setdefault(kind, []).append(index)
+        for kind, chosen in by_kind.items():
+            numbers = np.array([getattr(tiles[index], field)[:kind] for index in chosen])
+            indices[chosen] = [self.volumes.allocate() for _ in chosen]
+            self.volumes.records[indices[chosen]] = place_volumes(numbers, matrices[chosen])
+        self.has_regions |= REGION in by_kind
+        return indices
+
+    def _attach(self, rows: list[int], parents: Ints) -> None:
+        starts = np.flatnonzero(np.diff(parents, prepend=NO_ROW)).tolist()
+        for start, end in pairwise([*starts, len(rows)]):
+            self.entries[parents[start]].children = rows[start:end]
+        self.rows.records["first_child"][parents[starts]] = [rows[start] for start in starts]
+
+    def _register(self, row: int, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            self._users.setdefault(node, []).append(row)
+
+    def _unregister(self, row: int, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            _remove(self._users, node, row)
+
+
+def _has_children(entry: Entry) -> bool:
+    return bool(entry.content.links) or entry.tile.is_deferred("children") or bool(entry.tile.children)
+
+
+def _watched(content: Content) -> list[Node]:
+    return [*content.inlines, *content.nested, *content.groups]
+
+
+def _remove(index: dict[Node, list[int]], node: Node, row: int) -> None:
+    index[node].remove(row)
+    if not index[node]:
+        del index[node]
