@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from x3drt.components.core import X3DBindableNode
+from x3drt.components.core import X3DBindableNode, X3DChildNode, X3DSensorNode
 from x3drt.components.grouping import X3DGroupingNode, column
-from x3drt.core.behaviour import Batch, Context
+from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import (
     MFFloat,
+    MFNode,
     MFString,
     SFBool,
     SFFloat,
@@ -20,10 +21,15 @@ from x3drt.core.field_types import (
     SFVec3f,
 )
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
-from x3drt.core.roles import Sight, ViewDependent
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Sight, ViewDependent
 from x3drt.geometry import transforms
-from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.rotations import matrix_from_axis_angle
+
+
+class _Dedicated(set[Node | None]):
+    """The NavigationInfo nodes that belong to a viewpoint, and so are bound only with it."""
 
 
 class X3DViewpointNode(X3DBindableNode, component="Navigation"):
@@ -37,6 +43,20 @@ class X3DViewpointNode(X3DBindableNode, component="Navigation"):
     navigationInfo = Field(SFNode, accepts="NavigationInfo")
 
     binding_stack = "viewpoint"
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        context.shared(_Dedicated).update(resolve(node.navigationInfo, NavigationInfo) for node in nodes)
+        super().on_start(nodes, context)
+
+    @on("isBound")
+    def _on_bound(self, bound: bool, context: Context) -> None:
+        own = resolve(self.navigationInfo, NavigationInfo)
+        if own is not None:
+            context.emit(own, "set_bind", bound)
+        navigation = own or NavigationInfo.bound(context)
+        if bound and navigation is not None:
+            context.emit(navigation, "transitionComplete", True)  # the viewer moves in one step
 
     def eye_matrix(self) -> Floats:
         """From the viewer's frame to the one that the node stands in."""
@@ -77,6 +97,64 @@ class NavigationInfo(X3DBindableNode, component="Navigation"):
     transitionComplete = Field(SFBool, access=OUTPUT_ONLY)
 
     binding_stack = "navigation"
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        super().on_start(Batch(node for node in nodes if node not in context.shared(_Dedicated)), context)
+
+
+class ViewpointGroup(X3DChildNode, Grouping, ViewDependent, component="Navigation"):
+    """Its viewpoints count as shown while they are on offer to the user. They can be bound either way."""
+
+    center = Field(SFVec3f, (0, 0, 0))
+    children = Field(MFNode, accepts="X3DViewpointNode|ViewpointGroup")
+    description = Field(SFString)
+    displayed = Field(SFBool, True)
+    retainUserOffsets = Field(SFBool, False)
+    size = Field(SFVec3f, (0, 0, 0))
+
+    def group_members(self) -> tuple[Node, ...]:
+        return self.children
+
+    @classmethod
+    def on_view(cls, sight: Sight, context: Context) -> None:
+        sizes = column(sight.nodes, "size")
+        offsets = transforms.inverse(sight.eye_from_local)[:, :3, 3] - column(sight.nodes, "center")
+        near = (np.abs(offsets) <= sizes / 2).all(1) | ~sizes.any(1)
+        sight.choices = np.where(near & [node.displayed for node in sight.nodes], ALL_MEMBERS, NO_MEMBER)
+
+
+class Billboard(X3DGroupingNode, ViewDependent, component="Navigation"):
+    axisOfRotation = Field(SFVec3f, (0, 1, 0))
+
+    @classmethod
+    def on_view(cls, sight: Sight, context: Context) -> None:
+        nodes = sight.nodes
+        version = context.version(cls, "axisOfRotation")
+        axes = nodes.keep("axes", version, lambda: normalized(column(nodes, "axisOfRotation")))
+        viewer = transforms.inverse(sight.eye_from_local)
+        to_viewer, free = viewer[:, :3, 3], ~axes.any(1)
+        # About an axis, +Z turns into the plane of the axis and the viewer.
+        start, goal = np.cross(axes, (0, 0, 1)), np.cross(axes, to_viewer)
+        angles = np.arctan2((np.cross(start, goal) * axes).sum(1), (start * goal).sum(1))
+        turns = transforms.affine(matrix_from_axis_angle(np.column_stack([axes, angles])))
+        turns[free] = transforms.look_along((0, 0, 0), -to_viewer[free], viewer[free, :3, 1])
+        # There is no facing a viewer who stands in the origin, or who is seen through a scale of zero.
+        sound = np.abs(turns[:, :3, 0]).sum(1) > 0
+        sight.matrices = np.where(sound[:, None, None], turns, transforms.IDENTITY)
+
+
+class Collision(X3DGroupingNode, X3DSensorNode, component="Navigation"):
+    collideTime = Field(SFTime, access=OUTPUT_ONLY)
+    proxy = Field(SFNode, access=INITIALIZE_ONLY, accepts="X3DChildNode")
+
+    shortfall = "it groups its children, but the viewer does not collide with them"
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        for node in nodes:
+            if any(route.source_field.name in ("collideTime", "isActive") for route in node.routes_out):
+                context.diagnostics.warn(f"Collision sends no events: {cls.shortfall}", node.source_place)
 
 
 class LOD(X3DGroupingNode, ViewDependent, component="Navigation"):
