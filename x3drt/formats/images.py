@@ -7,6 +7,7 @@ from PIL import Image, UnidentifiedImageError
 
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.field_types import frozen
 from x3drt.formats.source import Source
 from x3drt.geometry.arrays import Array
 
@@ -30,6 +31,8 @@ def read_image(source: Source) -> Array:
 
 
 def decode_image(data: bytes | memoryview, place: Place) -> Array:
+    if media_type(data) == "image/ktx2":
+        return _decode_ktx2(bytes(data), place)
     try:
         image: Image.Image = Image.open(io.BytesIO(data))
         limits.IMAGE_PIXELS.check(image.width * image.height, place)
@@ -43,3 +46,23 @@ def decode_image(data: bytes | memoryview, place: Place) -> Array:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise X3DError(f"damaged image: {error}", place) from None
     return np.frombuffer(rows, np.uint8).reshape(image.height, image.width, len(mode))
+
+
+def encode_png(pixels: Array) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels[::-1, :, 0] if pixels.shape[2] == 1 else pixels[::-1]).save(file, "PNG", compress_level=3)
+    return file.getvalue()
+
+
+def _decode_ktx2(data: bytes, place: Place) -> Array:
+    try:
+        import opengl_basisu
+    except ImportError:
+        raise X3DError("KTX2 textures need an extra: pip install 'x3drt[ktx2]'", place) from None
+    try:
+        texture = opengl_basisu.open(data)
+        limits.IMAGE_PIXELS.check(texture.width * texture.height, place)
+        pixels = texture.transcode(opengl_basisu.Target.RGBA8).data
+    except ValueError as error:
+        raise X3DError(f"unreadable KTX2 image: {error}", place) from None
+    return frozen(np.ascontiguousarray(pixels[::-1, :, : 3 + texture.has_alpha]))

@@ -21,6 +21,7 @@ from x3drt.formats.gltf import schema
 from x3drt.formats.gltf.materials import Look, mapping_name
 from x3drt.formats.gltf.textures import Placement
 from x3drt.formats.gltf.vertices import Vertices
+from x3drt.geometry import runs
 from x3drt.geometry.arrays import Array
 
 _FIRST_SET = (Placement(),)
@@ -79,13 +80,9 @@ def _polylines(indices: Array, mode: int) -> Array:
     if mode == schema.LINE_LOOP:
         indices = np.append(indices, indices[:1])
     lines = indices[: len(indices) // 2 * 2].reshape(-1, 2) if mode == schema.LINES else indices[None]
-    return np.pad(lines, ((0, 0), (0, 1)), constant_values=-1).ravel()
+    return runs.separated(lines)
 
 
 def _triangles(indices: Array, mode: int) -> Array:
-    first = np.arange(len(indices) - 2)
-    if mode == schema.TRIANGLE_FAN:
-        corners = np.zeros_like(first), first + 1, first + 2
-    else:
-        corners = first, first + 1 + first % 2, first + 2 - first % 2
-    return indices[np.stack(corners, 1).ravel()]
+    corners = runs.fan_triangles if mode == schema.TRIANGLE_FAN else runs.strip_triangles
+    return indices[corners(np.array([0]), np.array([len(indices)])).ravel()]

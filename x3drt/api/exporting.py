@@ -1,0 +1,170 @@
+"""Scenes as models: .glb, or .obj with its materials and textures.
+
+A scene is run in a Browser, which needs no OpenGL for this, and what it shows is written down.
+"""
+
+import math
+import os
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from x3drt.api.browser import Browser
+from x3drt.components.navigation import LOD
+from x3drt.components.shape import InstancedShape
+from x3drt.components.texturing import ImageTexture, X3DSingleTextureNode
+from x3drt.core import limits
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.memory import collector_paused
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import Geometry
+from x3drt.core.scene import Scene
+from x3drt.formats.export.model import Group, Model, Part
+from x3drt.formats.export.surfaces import Surfaces
+from x3drt.formats.gltf.writer import glb_bytes
+from x3drt.formats.obj.writer import write_obj
+from x3drt.formats.output import replacing
+from x3drt.formats.scenes import read_scene
+from x3drt.formats.source import Source
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.runtime.tables import Frames
+from x3drt.runtime.viewpoints import framing_camera, is_z_up
+from x3drt.runtime.world import World
+
+MODEL_SUFFIXES = (".glb", ".obj")
+Y_UP_FROM_Z_UP = transforms.affine([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+#: A view with so many pixels that it calls for the finest tiles.
+_FINEST_VIEW = (10**9, 10**9)
+
+
+def export_model(scene: Scene, path: str | os.PathLike[str]) -> None:
+    """Writes the scene as it stands at time 0, at full detail and with Y up.
+
+    Earth-centred data is stood upright at a local origin, which the file's header and a warning give.
+    """
+    with Browser(scene) as browser:
+        model = _whole_model(browser)
+        z_up = is_z_up(browser.world)
+    bounds = model.bounds()
+    if bounds is None:
+        scene.diagnostics.warn("the scene shows no shapes, so the model is empty")
+    elif WGS84.is_near_surface(centre := bounds.mean(0)) and np.ptp(bounds, axis=0).max() < WGS84.radius:
+        longitude, latitude, height = map(float, WGS84.to_geodetic(centre))
+        model = model.moved(Y_UP_FROM_Z_UP @ transforms.inverse(WGS84.local_frame(centre)))
+        place = f"longitude {math.degrees(longitude):.9f}, latitude {math.degrees(latitude):.9f}, height {height:.3f} m"
+        model.note = f"the model's origin is at {place}; X is east, Y is up and Z is south"
+        scene.diagnostics.warn(model.note)
+    elif z_up:
+        model = model.moved(Y_UP_FROM_Z_UP)
+    write_model(model, path)
+
+
+def write_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """By the suffix."""
+    path = Path(path)
+    if path.suffix.lower() not in MODEL_SUFFIXES:
+        raise X3DError(f"cannot write {path}: a model is {' or '.join(MODEL_SUFFIXES)}")
+    if path.suffix.lower() == ".obj":
+        write_obj(model, path)
+    else:
+        with replacing(path) as file:
+            file.write(glb_bytes(model))
+
+
+def nodes_model(nodes: Iterable[Node], diagnostics: Diagnostics, fetcher: Fetcher | None = None) -> Model:
+    """What the nodes show, in their own coordinates. They must not be running in a Browser."""
+    scene = Scene(nodes, diagnostics=diagnostics)
+    scene.fetcher = fetcher
+    with Browser(scene) as browser:
+        return _whole_model(browser)
+
+
+def nodes_to_glb(
+    nodes: Iterable[Node],
+    diagnostics: Diagnostics,
+    fetcher: Fetcher | None = None,
+    matrix: Floats = transforms.IDENTITY,
+) -> bytes:
+    """`nodes_model` under a matrix. For the content of a tileset, the matrix is `Y_UP_FROM_Z_UP`."""
+    return glb_bytes(nodes_model(nodes, diagnostics, fetcher).moved(matrix))
+
+
+def content_to_glb(source: Source, matrix: Floats = transforms.IDENTITY) -> bytes:
+    """Tile content of any kind as one plain GLB, in its tile's coordinates under a matrix. Set `source.up_axis`."""
+    return nodes_to_glb(read_scene(source).nodes, source.diagnostics, source.fetcher, matrix)
+
+
+def shown_model(browser: Browser, matrix: Floats = transforms.IDENTITY, planes: Floats | None = None) -> Model:
+    """The shapes that a settled Browser shows, cut to the planes and then put under the matrix.
+
+    The planes are (k, 4), in world coordinates; a point is kept where `plane @ (x, y, z, 1) >= 0` for all of them.
+    """
+    with collector_paused():
+        model = _flatten(browser.world)
+    return (model if planes is None else model.clipped(planes)).moved(matrix)
+
+
+def _whole_model(browser: Browser) -> Model:
+    world = browser.world
+    browser.settle(time=0)
+    if world.tiles is not None:
+        browser.settle(framing_camera(world, _FINEST_VIEW))
+    tables = world.tables
+    levels = tables.leaves(LOD)
+    tables.frames.choice[levels.own_frame[np.flatnonzero(levels.visible)]] = 0
+    tables.invalidate()
+    return shown_model(browser)
+
+
+def _flatten(world: World) -> Model:
+    tables, model = world.tables, Model()
+    frames, leaves = tables.frames, tables.leaves("shape")
+    rows = np.flatnonzero(tables.shown(leaves))
+    places: dict[Node, list[int]] = {}
+    for shape, frame in zip(leaves.node[rows].tolist(), leaves.frame[rows].tolist(), strict=True):
+        places.setdefault(shape, []).append(frame)
+    geometries = {shape: found for shape in places if (found := resolve(getattr(shape, "geometry", None), Geometry))}
+    surfaces, groups = Surfaces(partial(_stored_file, world)), _groups(frames, model)
+    for shape, mesh in zip(geometries, world.meshes.of(list(geometries.values())), strict=True):
+        if mesh is None or len(mesh.positions if mesh.indices is None else mesh.indices) < mesh.primitive:
+            continue
+        matrices, listed = frames.world[places[shape]], groups[places[shape]]
+        if isinstance(shape, InstancedShape):
+            instances = shape.instance_matrices()
+            limits.INSTANCES.check(len(matrices) * len(instances))
+            matrices, listed = (matrices[:, None] @ instances).reshape(-1, 4, 4), listed.repeat(len(instances))
+        if any(mesh.origin):
+            matrices = matrices @ transforms.affine(np.eye(3), mesh.origin)
+        sound = np.isfinite(matrices).all((1, 2))
+        if sound.any():
+            look = surfaces.convert(mesh, getattr(shape, "appearance", None), getattr(shape, "linear_colors", False))
+            model.parts.append(Part(shape.def_name, *look, matrices[sound], listed[sound].tolist()))
+    return model
+
+
+def _groups(frames: Frames, model: Model) -> Ints:
+    """Gives the model a group for each frame with a DEF name. For every frame, the nearest group around it."""
+    nearest = [-1] * frames.end
+    order = np.argsort(frames.depth[: frames.end], kind="stable")
+    order = order[frames.depth[order] > 0]
+    for row, parent, node in zip(order.tolist(), frames.parent[order].tolist(), frames.node[order], strict=True):
+        nearest[row] = nearest[parent]
+        if node.def_name:
+            nearest[row] = len(model.groups)
+            model.groups.append(Group(node.def_name, nearest[parent]))
+    return np.array(nearest)
+
+
+def _stored_file(world: World, texture: X3DSingleTextureNode) -> bytes | None:
+    """Writing the file that was read keeps a JPEG small."""
+    if not isinstance(texture, ImageTexture):
+        return None
+    if texture.ticket is None or texture.ticket.cargo is None:
+        return bytes(texture.embedded_file[0]) if texture.embedded_file else None
+    return Source.fetch(texture.ticket.cargo.url, world.fetcher, world.diagnostics, texture.source_url).data

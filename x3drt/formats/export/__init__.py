@@ -1,0 +1,1 @@
+"""What the glTF and OBJ writers share: a scene flattened to meshes, surfaces and places."""

@@ -1,0 +1,210 @@
+"""From an X3D shape's Appearance and mesh to glTF's terms."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from x3drt.components.shape import (
+    Appearance,
+    Material,
+    PhysicalMaterial,
+    TwoSidedMaterial,
+    UnlitMaterial,
+    X3DMaterialNode,
+)
+from x3drt.components.texturing import (
+    MultiTexture,
+    MultiTextureTransform,
+    TextureProperties,
+    X3DSingleTextureNode,
+    X3DTextureTransformNode,
+)
+from x3drt.core.field_types import Vector
+from x3drt.core.node import Node, resolve
+from x3drt.formats.export.model import Layer, Picture, Surface
+from x3drt.formats.images import encode_png, media_type
+from x3drt.geometry.arrays import Array, Floats, normalized
+from x3drt.geometry.colors import linear_from_srgb
+from x3drt.geometry.mesh import Mesh, Primitive
+
+_PLAIN = Appearance()
+_UNLIT = UnlitMaterial()
+_COLOR_FIELDS = {Material: "diffuse", PhysicalMaterial: "base", UnlitMaterial: "emissive"}
+
+
+class _Placement(NamedTuple):
+    """A set of texture coordinates, and the 2x3 matrix that goes into it."""
+
+    which: int
+    matrix: Vector | None
+
+
+class Surfaces:
+    """Converts each mesh, Appearance and image once, however many shapes use it.
+
+    `stored_file` gives the bytes that a texture was decoded from, if they can be had.
+    """
+
+    def __init__(self, stored_file: Callable[[X3DSingleTextureNode], bytes | None]) -> None:
+        self._stored_file = stored_file
+        self._pictures: dict[int, tuple[Picture, bool]] = {}
+        self._looks: dict[object, tuple[Surface, tuple[_Placement, ...], bool]] = {}
+        self._meshes: dict[object, Mesh] = {}
+
+    def convert(self, mesh: Mesh, appearance: Node | None, linear: bool) -> tuple[Mesh, Surface]:
+        """`linear` is the shape's `linear_colors`. The mesh that comes back has its origin at zero."""
+        traits = _Traits(
+            mesh.primitive is Primitive.TRIANGLES,
+            mesh.normals is not None,
+            0 if mesh.colors is None else mesh.colors.shape[1],
+            mesh.solid,
+            mesh.mappings,
+            linear,
+        )
+        if (appearance, traits) not in self._looks:
+            self._looks[appearance, traits] = _Look(self, resolve(appearance, Appearance) or _PLAIN, traits).result()
+        surface, placements, gamma = self._looks[appearance, traits]
+        key = mesh, placements, gamma and mesh.colors is not None
+        if key not in self._meshes:
+            self._meshes[key] = _converted_mesh(mesh, placements, gamma)
+        return self._meshes[key], surface
+
+    def picture(self, texture: X3DSingleTextureNode, pixels: Array) -> tuple[Picture, bool]:
+        """And whether some of it is see-through."""
+        if id(pixels) not in self._pictures:
+            data = self._stored_file(texture)
+            if data is None or media_type(data) not in ("image/png", "image/jpeg"):
+                data = encode_png(pixels)
+            see_through = pixels.shape[2] % 2 == 0 and bool(pixels[..., -1].min() < 255)
+            self._pictures[id(pixels)] = Picture(data, media_type(data)), see_through
+        return self._pictures[id(pixels)]
+
+
+class _Traits(NamedTuple):
+    """All that the look of a shape takes from outside its Appearance."""
+
+    triangles: bool
+    has_normals: bool
+    color_width: int
+    solid: bool
+    mappings: tuple[str, ...]
+    linear: bool
+
+
+class _Look:
+    def __init__(self, surfaces: Surfaces, appearance: Appearance, traits: _Traits) -> None:
+        self._surfaces, self._appearance, self._traits = surfaces, appearance, traits
+        given = resolve(appearance.material, X3DMaterialNode)
+        given = given.sides()[0] if isinstance(given, TwoSidedMaterial) else given
+        self._material = given if isinstance(given, Material | PhysicalMaterial | UnlitMaterial) else _UNLIT
+        self._gamma = not (traits.linear or isinstance(self._material, PhysicalMaterial))
+        self._placements: list[_Placement] = []
+        self._see_through = traits.color_width == 4
+
+    def result(self) -> tuple[Surface, tuple[_Placement, ...], bool]:
+        material, appearance, traits = self._material, self._appearance, self._traits
+        lit = not isinstance(material, UnlitMaterial) and (traits.triangles or traits.has_normals)
+        main = next(name for kind, name in _COLOR_FIELDS.items() if isinstance(material, kind)) if lit else "emissive"
+        color = (1.0, 1.0, 1.0) if traits.color_width else self._color(getattr(material, main + "Color"))
+        alpha = 1.0 if traits.color_width == 4 else _unit(1 - material.transparency)
+        layer = self._layer(main, appearance.texture)
+        mode = appearance.alphaMode
+        if mode not in ("OPAQUE", "MASK", "BLEND"):
+            mode = "BLEND" if alpha < 1 or self._see_through else "OPAQUE"
+        surface = Surface(
+            material.def_name or appearance.def_name,
+            (*color, alpha),
+            lit,
+            alpha_mode=mode,
+            alpha_cutoff=_unit(appearance.alphaCutoff),
+            double_sided=traits.triangles and not traits.solid,
+            color_layer=layer,
+        )
+        if lit and not isinstance(material, UnlitMaterial):
+            surface = surface._replace(**self._lighting(material))
+        return surface, tuple(self._placements), self._gamma
+
+    def _lighting(self, material: Material | PhysicalMaterial) -> dict[str, Any]:
+        fields = {
+            "emissive": self._color(material.emissiveColor),
+            "emissive_layer": self._layer("emissive"),
+            "normal_layer": self._layer("normal"),
+            "normal_scale": float(np.nan_to_num(material.normalScale)),
+            "occlusion_layer": self._layer("occlusion"),
+            "occlusion_strength": _unit(material.occlusionStrength),
+        }
+        if isinstance(material, PhysicalMaterial):
+            layer = self._layer("metallicRoughness")
+            metallic, roughness = _unit(material.metallic), _unit(material.roughness)
+            return fields | {"metallic": metallic, "roughness": roughness, "metallic_roughness_layer": layer}
+        # The roughness whose highlight is as wide as that of the Phong exponent.
+        exponent = 128 * _unit(material.shininess) * any(material.specularColor)
+        return fields | {"roughness": (2 / (exponent + 2)) ** 0.25}
+
+    def _color(self, color: Vector) -> Vector:
+        clean = tuple(map(_unit, color))
+        return tuple(linear_from_srgb(clean).clip(0, 1).tolist()) if self._gamma else clean
+
+    def _layer(self, name: str, fallback: Node | None = None) -> Layer | None:
+        own = getattr(self._material, name + "Texture")
+        several = resolve(fallback, MultiTexture)
+        texture = resolve(own or (next(iter(several.texture), None) if several else fallback), X3DSingleTextureNode)
+        pixels = texture.texture_pixels() if texture and self._traits.triangles else None
+        if texture is None or pixels is None or pixels.ndim != 3:
+            return None
+        picture, see_through = self._surfaces.picture(texture, pixels)
+        self._see_through |= see_through
+        mapping, mappings = getattr(self._material, name + "TextureMapping") if own else "", self._traits.mappings
+        placement = _Placement(mappings.index(mapping) if mapping and mapping in mappings else 0, self._matrix(mapping))
+        if placement not in self._placements:
+            self._placements.append(placement)
+        sampling = resolve(getattr(texture, "textureProperties", None), TextureProperties)
+        if sampling is None:
+            s, t = ("REPEAT" if getattr(texture, axis, True) else "CLAMP_TO_EDGE" for axis in ("repeatS", "repeatT"))
+            return Layer(picture, self._placements.index(placement), (s, t))
+        modes = sampling.boundaryModeS, sampling.boundaryModeT
+        filters = sampling.magnificationFilter, sampling.minificationFilter
+        return Layer(picture, self._placements.index(placement), modes, *filters)
+
+    def _matrix(self, mapping: str) -> Vector | None:
+        given = resolve(self._appearance.textureTransform, X3DTextureTransformNode)
+        members = given.textureTransform if isinstance(given, MultiTextureTransform) else (given,)
+        choices: list[Any] = [node for one in members if hasattr(node := resolve(one, Node), "texture_matrix")]
+        chosen = [node for node in choices if mapping and node.mapping == mapping] or choices
+        return tuple(chosen[0].texture_matrix()) if chosen else None
+
+
+def _unit(value: float) -> float:
+    return min(value, 1.0) if value > 0 else 0.0
+
+
+def _converted_mesh(mesh: Mesh, placements: tuple[_Placement, ...], gamma: bool) -> Mesh:
+    colors = mesh.colors
+    if colors is not None:
+        colors = _finite(colors).clip(0, 1)
+        if gamma:
+            colors[:, :3] = linear_from_srgb(colors[:, :3]).clip(0, 1)
+    sets = mesh.texture_sets() if placements else ()
+    tex_coords = tuple(_placed(sets[min(one.which, len(sets) - 1)][:, :2], one.matrix) for one in placements)
+    positions = _finite(mesh.positions)
+    return replace(mesh, positions=positions, colors=colors, tex_coords=tex_coords, mappings=(), origin=(0.0, 0.0, 0.0))
+
+
+def _placed(points: Floats, matrix: Vector | None) -> Floats:
+    if matrix is not None:
+        rows = np.array(matrix, np.float32).reshape(2, 3)
+        points = points @ rows[:, :2].T + rows[:, 2]
+    return _finite(points)
+
+
+def _finite(array: Floats) -> Floats:
+    return array if np.isfinite(array).all() else np.nan_to_num(array, posinf=0, neginf=0)
+
+
+def unit_normals(normals: Floats) -> Floats:
+    """Files must hold unit normals, even for the faces that have no area."""
+    normals = normalized(_finite(normals).astype(np.float64))
+    normals[~normals.any(1), 2] = 1
+    return normals.astype(np.float32)

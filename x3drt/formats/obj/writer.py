@@ -1,0 +1,101 @@
+"""A flat model as OBJ, with an MTL file and the textures beside it."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from x3drt.core.field_types import Vector
+from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
+from x3drt.formats.export.surfaces import unit_normals
+from x3drt.formats.output import replacing
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Array, Floats
+from x3drt.geometry.colors import srgb_from_linear
+from x3drt.geometry.mesh import Primitive
+
+_KEYWORDS = {Primitive.POINTS: b"p", Primitive.LINES: b"l", Primitive.TRIANGLES: b"f"}
+_ROWS_AT_A_TIME = 1 << 15
+
+
+def write_obj(model: Model, path: Path) -> None:
+    """OBJ cannot share a mesh, so each place gets a copy. The .obj file is the last to appear."""
+    stem = _word(path.stem)  # many readers take a space in a file's name for its end
+    surfaces = dict.fromkeys(part.surface for part in model.parts)
+    names = {surface: f"{_word(surface.name) or 'material'}_{number}" for number, surface in enumerate(surfaces)}
+    pictures: dict[Picture, str] = {}
+    library = "\n".join(_material(name, surface, stem, pictures) for surface, name in names.items())
+    with replacing(path) as file:
+        file.write("".join(f"# {line}\n" for line in model.note.splitlines()).encode())
+        file.write(f"mtllib {stem}.mtl\n".encode())
+        written = np.zeros(3, np.int64)  # positions, texture coordinates and normals
+        for number, part in enumerate(model.parts):
+            for matrix, group in zip(part.matrices, part.groups, strict=True):
+                name = _word(part.name or (model.groups[group].name if group >= 0 else "")) or f"shape_{number}"
+                file.write(f"o {name}\nusemtl {names[part.surface]}\n".encode())
+                _write_part(file, part, matrix, written)
+        beside = {name: picture.data for picture, name in pictures.items()} | {f"{stem}.mtl": library.encode()}
+        for name, data in beside.items():
+            with replacing(path.with_name(name)) as other:
+                other.write(data)
+
+
+def _write_part(file: BinaryIO, part: Part, matrix: Floats, written: Array) -> None:
+    mesh, layer = part.mesh, part.surface.color_layer
+    positions = transforms.transform_points(matrix, mesh.positions)
+    if mesh.colors is None:
+        _write_rows(file, b"v %.10g %.10g %.10g\n", positions)
+    else:
+        colors = srgb_from_linear(mesh.colors[:, :3] * part.surface.color[:3])
+        _write_rows(file, b"v %.10g %.10g %.10g %.4g %.4g %.4g\n", np.hstack([positions, colors]))
+    triangles = mesh.primitive is Primitive.TRIANGLES
+    present = np.array([True, bool(mesh.tex_coords), triangles and mesh.normals is not None])
+    if present[1]:
+        _write_rows(file, b"vt %.7g %.7g\n", mesh.tex_coords[layer.coordinates if layer else 0])
+    if triangles and mesh.normals is not None:
+        _write_rows(file, b"vn %.5g %.5g %.5g\n", unit_normals(mesh.normals @ transforms.inverse(matrix)[:3, :3]))
+    indices = np.arange(len(positions)) if mesh.indices is None else mesh.indices
+    items = indices[: len(indices) // mesh.primitive * mesh.primitive].reshape(-1, mesh.primitive)
+    if np.linalg.det(matrix) < 0:
+        items = items[:, ::-1]
+    corner = b" " + b"/".join(b"%d" if there else b"" for there in present).rstrip(b"/")
+    numbers = (items[..., None] + written[present] + 1).reshape(len(items), -1)
+    _write_rows(file, _KEYWORDS[mesh.primitive] + corner * mesh.primitive + b"\n", numbers)
+    written += present * len(positions)
+
+
+def _write_rows(file: BinaryIO, line: bytes, rows: Array) -> None:
+    for start in range(0, len(rows), _ROWS_AT_A_TIME):
+        chunk = rows[start : start + _ROWS_AT_A_TIME]
+        file.write(line * len(chunk) % tuple(chunk.ravel().tolist()))
+
+
+def _material(name: str, surface: Surface, stem: str, pictures: dict[Picture, str]) -> str:
+    shine = 0.5 * (1 - surface.roughness) * surface.lit
+    lines = [
+        f"newmtl {name}",
+        f"Kd {_color(surface.color[:3])}",
+        f"Ke {_color(surface.emissive)}",
+        f"Ks {shine:.4g} {shine:.4g} {shine:.4g}",
+        f"Ns {min(2 / max(surface.roughness, 0.01) ** 4 - 2, 1000):.5g}",
+        f"d {1 if surface.alpha_mode == 'OPAQUE' else surface.color[3]:.4g}",
+        f"illum {2 * surface.lit}",
+    ]
+    maps = {"map_Kd": surface.color_layer, "map_Ke": surface.emissive_layer, "norm": surface.normal_layer}
+    lines += [f"{keyword} {_map(layer, stem, pictures)}" for keyword, layer in maps.items() if layer]
+    return "\n".join(lines) + "\n"
+
+
+def _map(layer: Layer, stem: str, pictures: dict[Picture, str]) -> str:
+    suffix = "png" if layer.picture.media_type == "image/png" else "jpg"
+    name = pictures.setdefault(layer.picture, f"{stem}_texture_{len(pictures)}.{suffix}")
+    return f"-clamp on {name}" if all(mode.startswith("CLAMP") for mode in layer.boundary_modes) else name
+
+
+def _color(linear: Vector) -> str:
+    return " ".join(f"{value:.5g}" for value in srgb_from_linear(linear).tolist())
+
+
+def _word(text: str) -> str:
+    return re.sub(r"[^\w.-]", "_", text)

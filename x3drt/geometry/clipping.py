@@ -1,0 +1,58 @@
+"""Cutting a mesh down to what lies inside some planes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.mesh import Mesh
+
+
+def clip_mesh(mesh: Mesh, planes: Floats) -> Mesh | None:
+    """A position is inside where `plane @ (x, y, z, 1) >= 0`. None if nothing is left."""
+    arrays = [array for array in (mesh.positions, mesh.normals, mesh.colors, *mesh.tex_coords) if array is not None]
+    vertices = np.hstack(arrays)
+    indices = np.arange(len(vertices)) if mesh.indices is None else mesh.indices.astype(np.intp)
+    items = indices[: len(indices) // mesh.primitive * mesh.primitive].reshape(-1, mesh.primitive)
+    for plane in planes:
+        vertices, items = _clip(vertices, items, vertices[:, :3] @ plane[:3] + plane[3])
+    if not len(items):
+        return None
+    used, renumbered = np.unique(items.ravel(), return_inverse=True)
+    ends = np.cumsum([array.shape[1] for array in arrays])
+    columns = map(np.ascontiguousarray, np.hsplit(vertices[used], ends[:-1]))
+    positions, normals, colors = (
+        None if array is None else next(columns) for array in (mesh.positions, mesh.normals, mesh.colors)
+    )
+    assert positions is not None
+    return replace(
+        mesh,
+        positions=positions,
+        indices=renumbered.astype(np.uint32) if mesh.primitive > 1 else None,
+        normals=normals,
+        colors=colors,
+        tex_coords=tuple(columns),
+    )
+
+
+def _clip(vertices: Floats, items: Ints, heights: Floats) -> tuple[Floats, Ints]:
+    """Points, segments or triangles against one plane. New vertices come after the old."""
+    corners, size = heights[items], items.shape[1]
+    whole = (corners >= 0).all(1)
+    crossing = ~whole & (corners > 0).any(1)
+    if not crossing.any():
+        return vertices, items[whole]
+    # Each item is turned so that it starts with the corner that is alone on its side.
+    inside = corners[crossing] > 0
+    tip_inside = inside.sum(1) == 1
+    first = (inside == tip_inside[:, None]).argmax(1)
+    turned = np.take_along_axis(items[crossing], (first[:, None] + np.arange(size)) % size, 1)
+    tip, others = turned[:, :1], turned[:, 1:]
+    weights = (heights[tip] / (heights[tip] - heights[others]))[..., None]
+    added = (vertices[tip] + (vertices[others] - vertices[tip]) * weights).reshape(-1, vertices.shape[1])
+    cuts = len(vertices) + np.arange(others.size).reshape(others.shape)
+    kept = [items[whole], np.hstack([tip, cuts])[tip_inside]]
+    if size == 3:
+        quads = np.hstack([cuts[:, :1], others, cuts[:, 1:]])[~tip_inside]
+        kept += quads[:, :3], quads[:, [0, 2, 3]]
+    return np.vstack([vertices, added.astype(vertices.dtype)]), np.vstack(kept)
