@@ -9,6 +9,7 @@ from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.source import Source
+from x3drt.formats.tileset.archive import ArchiveFetcher
 from x3drt.streaming.fetcher import UrlFetcher
 
 
@@ -16,7 +17,7 @@ def load(
     source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, diagnostics: Diagnostics | None = None
 ) -> Scene:
     """Reads a path or URL in any format that x3drt knows. What the file refers to loads later, in a Browser."""
-    fetcher = fetcher or UrlFetcher()
+    fetcher = ArchiveFetcher.around(fetcher or UrlFetcher())
     with collector_paused():
         scene = read_scene(Source.fetch(urls.from_source(source), fetcher, diagnostics or Diagnostics()))
     scene.fetcher = fetcher

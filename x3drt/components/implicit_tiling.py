@@ -27,7 +27,7 @@ class ImplicitTiling(Node, component="Tiles", container_field="implicitTiling"):
         """An Inline of the subtree that starts at this address below the Tile `root`."""
         url = tuple(fill_template(template, address) for template in self.subtreeUrl)
         state = {"url": url, "load": False, "source_url": self.source_url or root.source_url}
-        return _SubtreeLink.from_values(state | {"tiling": self, "root": root, "address": address})
+        return X3DSubtreeLink.from_values(state | {"tiling": self, "root": root, "address": address})
 
     def attach(self, root: "Tile") -> None:
         """Gives the Tile a link to the first subtree, to load in place of its content."""
@@ -36,7 +36,7 @@ class ImplicitTiling(Node, component="Tiles", container_field="implicitTiling"):
         Route.between(root, "showContent", link, "load").connect()
 
 
-class _SubtreeLink(Inline):
+class X3DSubtreeLink(Inline):
     content_kind = "subtree"
 
     tiling: ImplicitTiling

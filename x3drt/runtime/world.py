@@ -13,6 +13,7 @@ from x3drt.core.node import Node, walk
 from x3drt.core.roles import NO_MEMBER, Cargo, Loadable, Sight, ViewDependent
 from x3drt.core.scene import Scene
 from x3drt.formats.content import load_content
+from x3drt.formats.tileset.archive import ArchiveFetcher
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.runtime.camera import Camera
@@ -33,6 +34,7 @@ class World:
     """Main thread only. A frame is `advance`, then `look`."""
 
     def __init__(self, scene: Scene, fetcher: Fetcher, executor: Executor, settings: PagerSettings) -> None:
+        fetcher = ArchiveFetcher.around(fetcher)
         self.scene, self.diagnostics, self.fetcher = scene, scene.diagnostics, fetcher
         self.now = 0.0
         self.cascade = Cascade(self)

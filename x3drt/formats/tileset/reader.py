@@ -1,5 +1,6 @@
 """From `tileset.json` to Tiles, Inlines and ROUTEs, which are made when they are first reached."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -35,10 +36,16 @@ def read_tileset(source: Source) -> Scene:
     document = documents.plain(document, source.url)
     _warn_of_header(document, source)
     scene = Scene(url=source.url, diagnostics=source.diagnostics)
-    tile = TileMaker(scene).tile(root, values.read_number(document.get("geometricError"), 0.0), document)
+    tile = _TileMaker(scene).tile(root, values.read_number(document.get("geometricError"), 0.0), document)
     tile.contentUpAxis = values.read_axis(document.get("asset"), source.up_axis or "Y")
     scene.nodes = [tile]
     return scene
+
+
+def drive(scene: Scene, tile: Tile, inlines: Iterable[Inline]) -> None:
+    """Has the Tile load and unload the Inlines."""
+    for inline in inlines:
+        scene.connect(Route(tile, _SHOW, inline, _LOAD))
 
 
 def _warn_of_header(document: Json, source: Source) -> None:
@@ -52,7 +59,7 @@ def _warn_of_header(document: Json, source: Source) -> None:
         source.diagnostics.report(Severity.WARNING, message, place, once=message)
 
 
-class TileMaker:
+class _TileMaker:
     """Makes one scene's Tiles. The keys of a tile's JSON are taken out as they become fields; the rest is kept."""
 
     def __init__(self, scene: Scene) -> None:
@@ -83,15 +90,10 @@ class TileMaker:
             self._take_tiling(rest, fields, spelling)
         inlines = self._take_content(rest, fields, spelling)
         if "implicitTiling" not in fields:
-            self.drive(tile, inlines)
+            drive(self._scene, tile, inlines)
         if rest or spelling or tileset is not None:
             self._note(fields, rest, spelling, tileset)
         return tile
-
-    def drive(self, tile: Tile, inlines: list[Inline]) -> None:
-        """Has the Tile load and unload the Inlines."""
-        for inline in inlines:
-            self._scene.connect(Route(tile, _SHOW, inline, _LOAD))
 
     def _children(self, items: list[Any], parent_error: float) -> tuple[Node, ...]:
         children = []

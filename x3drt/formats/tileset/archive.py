@@ -1,0 +1,123 @@
+"""`.3tz`: a tileset and its files in one zip archive, whose members have URLs such as `city.3tz/tileset.json`."""
+
+import io
+import re
+import threading
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import unquote
+
+from x3drt.core import limits, urls
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.fetching import Download, Fetcher
+from x3drt.core.scene import Scene
+from x3drt.formats.source import Source, inflate
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+ENTRY = "tileset.json"
+_INDEX = "@3dtilesIndex1@"
+#: Follows the name of an archive that does not end in .3tz, in the URLs of its members.
+_MARK = ";.3tz"
+_IN_ARCHIVE = re.compile(r"([a-z]+://[^/?#]*/[^?#]*?\.3tz)(?:/([^?#]*))?(\?[^#]*)?(?:#.*)?", re.IGNORECASE)
+_OPEN_ARCHIVES = 16
+
+
+def read_archive(source: Source) -> Scene:
+    from x3drt.formats.tileset.reader import read_tileset
+
+    address, mark, query = source.url.partition("#")[0].partition("?")
+    url = f"{address}{'' if urls.suffix(address) == '.3tz' else _MARK}/{ENTRY}{mark}{query}"
+    data = inflate(_member(_open(io.BytesIO(source.data), source.url), ENTRY, url), url)
+    return read_tileset(Source(url, data, ArchiveFetcher.around(source.fetcher), source.diagnostics, source.up_axis))
+
+
+def names_archive(url: str) -> bool:
+    """Whether the URL is that of a whole `.3tz` file."""
+    return urls.suffix(url) == ".3tz"
+
+
+def outer_url(url: str) -> str:
+    """The URL of the archive that holds a member; any other URL as it is."""
+    found = _IN_ARCHIVE.fullmatch(url)
+    return found[1].removesuffix(_MARK) + (found[3] or "") if found else url
+
+
+class ArchiveFetcher:
+    """Fetches the members of archives too. An archive itself redirects to its tileset; a local one is not read whole."""
+
+    def __init__(self, plain: Fetcher) -> None:
+        self.plain = plain
+        self._lock = threading.Lock()
+        self._archive = lru_cache(_OPEN_ARCHIVES)(self._open)
+        self._referrer = ""
+
+    @classmethod
+    def around(cls, fetcher: Fetcher) -> "ArchiveFetcher":
+        return fetcher if isinstance(fetcher, cls) else cls(fetcher)
+
+    def fetch(self, url: str, referrer: str = "") -> Download:
+        found = _IN_ARCHIVE.fullmatch(url) if ".3tz" in url.lower() else None
+        outer = outer_url(url) if found else url
+        if not found or (urls.is_local(url) and not _may_open(outer, referrer)):
+            return self.plain.fetch(url, referrer)
+        with self._lock:
+            self._referrer = referrer
+            archive = self._archive(outer.partition("?")[0] if urls.is_local(url) else outer)
+        if found[2] is None:
+            url = f"{found[1]}/{ENTRY}{found[3] or ''}"
+        return Download(url, _member(archive, unquote(found[2] or ENTRY), url))
+
+    def _open(self, url: str) -> "ZipFile":
+        local = urls.is_local(url)
+        return _open(urls.to_path(url) if local else io.BytesIO(self.plain.fetch(url, self._referrer).data), url)
+
+
+def _may_open(url: str, referrer: str) -> bool:
+    return (not referrer or urls.is_local(referrer)) and urls.to_path(url).is_file()
+
+
+def _open(file: Path | BinaryIO, url: str) -> "ZipFile":
+    import zipfile
+
+    try:
+        return zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        raise X3DError(f"not a readable zip archive: {error}", Place(url)) from None
+
+
+def _member(archive: "ZipFile", name: str, url: str) -> bytes:
+    import lzma
+    import zipfile
+
+    try:
+        entry = archive.getinfo(name)
+        limits.FILE_BYTES.check(entry.file_size, Place(url))
+        return archive.read(entry)
+    except KeyError:
+        raise X3DError("no such file in the archive", Place(url)) from None
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError) as error:
+        raise X3DError(f"cannot be unpacked: {error}", Place(url)) from None
+
+
+def write_archive(file: BinaryIO, members: Iterable[tuple[str, Path]]) -> None:
+    """Members are stored as they are, and followed by the index that lets a reader find one without the directory."""
+    import hashlib
+    import shutil
+    import struct
+    import zipfile
+
+    index = []
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, path in members:
+            entry = zipfile.ZipInfo(name)
+            entry.file_size, entry.external_attr = path.stat().st_size, 0o644 << 16
+            with path.open("rb") as original, archive.open(entry, "w") as copy:
+                shutil.copyfileobj(original, copy)
+            digest = hashlib.md5(name.encode(), usedforsecurity=False).digest()
+            index.append((*struct.unpack("<QQ", digest), entry.header_offset))
+        archive.writestr(zipfile.ZipInfo(_INDEX), b"".join(struct.pack("<QQQ", *row) for row in sorted(index)))

@@ -1,0 +1,97 @@
+"""The Tiles of one subtree of an implicit tiling, made when they are first reached."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from x3drt.components.grouping import X3DGroupingNode
+from x3drt.components.implicit_tiling import Address, X3DSubtreeLink, fill_template, templates
+from x3drt.components.networking import Inline
+from x3drt.components.tile import Tile
+from x3drt.core.field_types import frozen
+from x3drt.core.node import Node, resolve
+from x3drt.core.scene import Scene
+from x3drt.formats.source import Source
+from x3drt.formats.tileset.reader import drive
+from x3drt.formats.tileset.subtrees import Cell, Subtree
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.volumes import BOX, REGION
+
+
+def read_subtree(source: Source, link: X3DSubtreeLink) -> Scene:
+    if len(link.root.boundingVolume) not in (BOX, REGION):
+        raise source.error("x3drt reads implicit tiling of a box or a region only")
+    scene = Scene(url=source.url, diagnostics=source.diagnostics)
+    subtree = Subtree(source, link.tiling, link.address)
+    root = _ImplicitTiles(scene, subtree, link).tile(subtree.root)
+    root.contentUpAxis = source.up_axis
+    scene.nodes = [root]
+    return scene
+
+
+class _ImplicitTiles:
+    def __init__(self, scene: Scene, subtree: Subtree, link: X3DSubtreeLink) -> None:
+        self._scene, self._subtree, self._tiling, self._root = scene, subtree, link.tiling, link.root
+        self._templates = templates(link.root)
+
+    def tile(self, cell: Cell) -> Tile:
+        root, subtree = self._root, self._subtree
+        fields: dict[str, Any] = {
+            "boundingVolume": frozen(subdivide(root.boundingVolume, cell.address, subtree.axes)),
+            "geometricError": root.geometricError / 2 ** cell.address[0],
+            "source_url": root.source_url,
+        }
+        tile = Tile.from_values(fields)
+        if subtree.is_link(cell):
+            fields["content"] = self._tiling.link(root, cell.address)
+            drive(self._scene, tile, [fields["content"]])
+            return tile
+        inlines = {
+            template: _filled(template, cell.address)
+            for which, template in enumerate(self._templates)
+            if subtree.has_content(cell, which)
+        }
+        if inlines:
+            fields["content"] = _instance(root.content, inlines)
+            drive(self._scene, tile, inlines.values())
+        if children := subtree.children(cell):
+            tile.defer_field("children", partial(self._tiles, children))
+        return tile
+
+    def _tiles(self, cells: list[Cell]) -> tuple[Node, ...]:
+        return tuple(map(self.tile, cells))
+
+
+def _filled(template: Inline, address: Address) -> Inline:
+    url = tuple([fill_template(text, address) for text in template.url])
+    return Inline.from_values({"url": url, "load": False, "source_url": template.source_url})
+
+
+def _instance(template: Node | None, inlines: dict[Inline, Inline]) -> Node | None:
+    """The root's content with other Inlines in it, under copies of any groups that hold them."""
+    node = resolve(template, Node)
+    if isinstance(node, Inline):
+        return inlines.get(node)
+    if not isinstance(node, X3DGroupingNode):
+        return node
+    members = tuple(filter(None, [_instance(child, inlines) for child in node.children]))
+    return node.from_values({field.attribute: value for field, value in node.given_fields()} | {"children": members})
+
+
+def subdivide(volume: Floats, address: Address, axes: int) -> Floats:
+    """The part of a box or a region that lies at an address. With two `axes`, heights are not divided."""
+    level, *place = address
+    size = np.array([0.5**level] * axes + [1.0] * (3 - axes))
+    if len(volume) == BOX:
+        half_axes = volume[3:].reshape(3, 3)
+        centre = volume[:3] + ((2 * np.array(place, np.float64) + 1) * size - 1) @ half_axes
+        return np.concatenate([centre, (half_axes * size[:, None]).ravel()])
+    west, south, east, north, low, high = volume.tolist()
+    step = size * (east - west + math.tau * (east < west), north - south, high - low)
+    start = (west, south, low) + step * place
+    (west, south, low), (east, north, high) = start.tolist(), (start + step).tolist()
+    # Rounding may put an edge on the antimeridian a little to its other side, which would turn the region inside out.
+    west, east = west - math.tau * (west > math.pi - 1e-14), east - math.tau * (east > math.pi + 1e-14)
+    return np.array([max(west, -math.pi), south, min(east, math.pi), north, low, high])
