@@ -18,10 +18,24 @@ _HOMES = {
     "X3DError": "core.diagnostics",
     "load": "api.loading",
     "save": "api.saving",
+    "view": "viewer.viewer",
 }
-__all__ = ["Browser", "Camera", "Diagnostics", "PagerSettings", "Scene", "UrlFetcher", "X3DError", "load", "save"]
+__all__ = [
+    "Browser",
+    "Camera",
+    "Diagnostics",
+    "PagerSettings",
+    "Scene",
+    "UrlFetcher",
+    "X3DError",
+    "load",
+    "nodes",
+    "save",
+    "view",
+]
 
 if TYPE_CHECKING:
+    from x3drt import nodes
     from x3drt.api.browser import Browser
     from x3drt.api.loading import load
     from x3drt.api.saving import save
@@ -30,9 +44,12 @@ if TYPE_CHECKING:
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings
+    from x3drt.viewer.viewer import view
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "nodes":
+            return import_module("x3drt.nodes")
         if name not in _HOMES:
             raise AttributeError(f"module 'x3drt' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"x3drt.{_HOMES[name]}"), name)
