@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from x3drt.geometry.arrays import Array
+from x3drt.geometry.arrays import Array, Ints
 
 
 def column(blank: object, dtype: DTypeLike, shape: tuple[int, ...] = ()) -> Array:
@@ -39,6 +39,15 @@ class Columns:
             self._grow(2 * self.end)
         self.end += 1
         return self.end - 1
+
+    def allocate_many(self, count: int) -> Ints:
+        kept = max(len(self._free) - count, 0)
+        reused, self._free[kept:] = self._free[kept:], []
+        start, end = self.end, self.end + count - len(reused)
+        if end > self._capacity:
+            self._grow(max(end, 2 * self.end))
+        self.end = end
+        return np.concatenate([np.array(reused[::-1], np.intp), np.arange(start, end)])
 
     def release(self, rows: list[int]) -> None:
         if rows:
