@@ -56,6 +56,10 @@ class Cascade:
             batch = nodes if isinstance(nodes, Batch) else Batch(nodes)
             self._queue.append((batch[0].field_spellings[field], batch, values))
 
+    def send_first(self, field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:
+        """Events that go before all those that are waiting."""
+        self._queue.appendleft((field, nodes, values))
+
     def call_back(self, node: Node) -> None:
         self._callbacks[node] = None
 

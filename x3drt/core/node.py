@@ -38,6 +38,8 @@ class Node:
     node_attributes: ClassVar[frozenset[str]] = frozenset()
     #: Names that files give values to and that readers pass over without a word.
     ignored_attributes: ClassVar[frozenset[str]] = frozenset()
+    #: The fields that a file declared: a Script's, a shader's or a prototype's.
+    own_fields: ClassVar[dict[str, Field[Any]]] = {}
     #: Nodes that matter by where they stand (shapes, lights, viewpoints) are listed in the scene table of this name.
     table_role: ClassVar[str] = ""
 
@@ -92,6 +94,7 @@ class Node:
         for field_name, field in fields.items():
             field.name = attribute = field_name
             if field_name not in cls.node_fields:
+                attribute = "field" * field_name.startswith("_") + field_name  # such names are Python's and ours
                 while keyword.iskeyword(attribute) or hasattr(cls, attribute) or attribute in members:
                     attribute += "_"
             members[attribute] = field
@@ -198,6 +201,12 @@ def resolve(node: Node | None, kind: type[K]) -> K | None:
     while node is not None and node.stands_for is not None:
         node = node.stands_for
     return node if isinstance(node, kind) else None
+
+
+def held_nodes(node: Node) -> list[Node]:
+    """The nodes in this one's fields. Deferred ones that have not been made are left out."""
+    values = [value for name, value in node.__dict__.items() if name in node.node_attributes and value is not None]
+    return [held for value in values for held in (value if type(value) is tuple else (value,))]
 
 
 def walk(roots: Iterable[Node], *, running: bool = False) -> Iterator[Node]:
