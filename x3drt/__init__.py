@@ -16,6 +16,7 @@ _HOMES = {
     "Scene": "core.scene",
     "UrlFetcher": "streaming.fetcher",
     "X3DError": "core.diagnostics",
+    "features": "api.feature_access",
     "load": "api.loading",
     "save": "api.saving",
     "view": "viewer.viewer",
@@ -37,6 +38,7 @@ __all__ = [
 if TYPE_CHECKING:
     from x3drt import nodes
     from x3drt.api.browser import Browser
+    from x3drt.api.feature_access import features
     from x3drt.api.loading import load
     from x3drt.api.saving import save
     from x3drt.core.diagnostics import Diagnostics, X3DError

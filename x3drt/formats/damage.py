@@ -3,7 +3,7 @@
 import struct
 from types import TracebackType
 
-from x3drt.formats.source import Source
+from x3drt.core.diagnostics import Place, X3DError
 
 _SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError, struct.error)
 
@@ -11,17 +11,17 @@ _SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, ArithmeticError, Recursi
 class DamageGuard:
     """A block in which a failed check becomes an X3DError about the file."""
 
-    __slots__ = ("_kind", "_source")
+    __slots__ = ("_kind", "_url")
 
-    def __init__(self, source: Source, kind: str) -> None:
-        self._source, self._kind = source, kind
+    def __init__(self, url: str, kind: str) -> None:
+        self._url, self._kind = url, kind
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
         if isinstance(error, _SIGNS_OF_DAMAGE):
-            raise self._source.error(f"damaged {self._kind}: {_reason(error)}") from error
+            raise X3DError(f"damaged {self._kind}: {_reason(error)}", Place(self._url)) from error
 
 
 def _reason(error: BaseException) -> str:

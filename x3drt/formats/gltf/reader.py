@@ -42,8 +42,16 @@ class Content:
         return scene
 
 
+def scene_features(scene: Scene) -> list["Features"]:
+    """Of each model or tile that the scene was read from."""
+    state = scene.root.__dict__
+    if "_features" not in state:
+        state["_features"] = [read() for read in state.get("_feature_readers", ())]
+    return state["_features"]
+
+
 def read_gltf(source: Source) -> Scene:
-    with DamageGuard(source, "glTF"):
+    with DamageGuard(source.url, "glTF"):
         graph = Graph(Document(source, memoryview(source.data)), cameras=not source.up_axis)
     # A model with a centre on the Earth is tile content, even when it is opened by itself.
     centre = earth_centre(graph)
@@ -76,4 +84,5 @@ def placed(nodes: Sequence[Node], up_axis: str, centre: Iterable[float] | None) 
 def _features(graph: Graph) -> "Features":
     from x3drt.formats.gltf.features import read_features
 
-    return read_features(graph)
+    with DamageGuard(graph.document.source.url, "glTF metadata"):
+        return read_features(graph)

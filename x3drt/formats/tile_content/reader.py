@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def read_tile_content(source: Source) -> Scene:
     whole = Content()
-    with DamageGuard(source, source.data[:4].decode("ascii", "replace")):
+    with DamageGuard(source.url, source.data[:4].decode("ascii", "replace")):
         for tile in tiles_in(memoryview(source.data)):
             content = _READERS[tile.magic](source, tile)
             whole.nodes += content.nodes
@@ -69,7 +69,7 @@ def _features(
 ) -> "Features":
     from x3drt.formats.tile_content.batch_table import read_features
 
-    with DamageGuard(source, "batch table"):
+    with DamageGuard(source.url, "batch table"):
         return read_features(source.url, tile, table, model)
 
 

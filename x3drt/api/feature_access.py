@@ -1,0 +1,30 @@
+"""The features of glTF and tile content: which part is which building or tree, and its properties."""
+
+import os
+
+import numpy as np
+
+from x3drt.api.browser import Browser
+from x3drt.api.loading import load
+from x3drt.components.networking import Inline
+from x3drt.core.scene import Scene
+from x3drt.formats.features.model import Features
+from x3drt.formats.gltf.reader import scene_features
+
+
+def features(source: Browser | Scene | Inline | str | os.PathLike[str]) -> Features:
+    """The property tables and feature ids of one file, or of all the content that a Browser shows.
+
+    The file is a path, a URL, a Scene, or an Inline that has loaded.
+    """
+    if isinstance(source, Browser):
+        tables = source.world.tables
+        inlines = tables.leaves("inline")
+        shown = inlines.node[np.flatnonzero(tables.shown(inlines))].tolist()
+        scenes = [source.scene, *(inline.loaded_content for inline in shown)]
+    elif isinstance(source, Inline):
+        scenes = [source.loaded_content]
+    else:
+        scenes = [source if isinstance(source, Scene) else load(source)]
+    found = [one for scene in dict.fromkeys(scenes) if scene is not None for one in scene_features(scene)]
+    return Features([table for one in found for table in one.tables], [ids for one in found for ids in one.ids])

@@ -1,0 +1,109 @@
+"""Features as Python sees them, whichever format they were stored in."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from x3drt.core.diagnostics import did_you_mean
+from x3drt.core.node import Node
+from x3drt.formats.damage import DamageGuard
+from x3drt.geometry.arrays import Array, Floats, Ints
+
+TEXT = np.dtypes.StringDType()
+
+
+class PropertyTable(Mapping[str, Array]):
+    """Arrays by property name, with a row for each feature. Each is decoded when it is first asked for.
+
+    Where some features lack a value, the array is a masked one.
+    """
+
+    def __init__(
+        self, url: str, count: int, decoders: dict[str, Callable[[], Array]], name: str = "", class_name: str = ""
+    ) -> None:
+        #: The file that the table is in.
+        self.url = url
+        self.count, self.name, self.class_name = count, name, class_name
+        self._decoders = decoders
+        self._columns: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._columns:
+            if name not in self._decoders:
+                raise KeyError(f"no property is named {name}{did_you_mean(name, self._decoders)}")
+            with DamageGuard(self.url, f"property {name}"):
+                column = self._decoders[name]()
+                if len(column) != self.count:
+                    raise ValueError(f"it has {len(column)} values for {self.count} features")
+            self._columns[name] = column
+        return self._columns[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._decoders
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._decoders)
+
+    def __len__(self) -> int:
+        return len(self._decoders)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__  # Mapping would compare the arrays
+
+    def __repr__(self) -> str:
+        return f"<PropertyTable of {self.count} {self.name or self.class_name or 'features'}: {', '.join(self)}>"
+
+    def row(self, feature: int) -> dict[str, Any]:
+        """One feature's properties as plain Python values."""
+        return {name: _plain(column[[feature]].tolist()[0]) for name, column in self.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureIds:
+    """Which feature each piece of a shape belongs to."""
+
+    shape: Node
+    #: What there is an id for: each point of the geometry's `coord`, each instance of an InstancedShape,
+    #: or each pixel of an image, bottom row first, that `tex_coords` lays on the shape.
+    per: Literal["vertex", "instance", "texel"]
+    #: Rows of `table`; -1 for no feature.
+    ids: Ints = field(repr=False)
+    table: PropertyTable | None = None
+    label: str = ""
+    tex_coords: Floats | None = field(default=None, repr=False)
+
+    def values(self, name: str) -> Array:
+        """A property for each of `ids`, masked where there is no feature."""
+        if self.table is None:
+            raise KeyError(f"these features have no properties, so none is named {name}")
+        return picked(self.table[name], self.ids)
+
+
+@dataclass
+class Features:
+    tables: list[PropertyTable] = field(default_factory=list)
+    #: A shape may have several sets of ids, or none.
+    ids: list[FeatureIds] = field(default_factory=list)
+
+    def of(self, shape: Node) -> list[FeatureIds]:
+        return [found for found in self.ids if found.shape is shape]
+
+
+def picked(column: Array, rows: Ints) -> Array:
+    """The rows of a column, masked where a row is not there."""
+    absent = (rows < 0) | (rows >= len(column))
+    if not absent.any():
+        return column[rows]
+    values = np.ma.masked_all((*rows.shape, *column.shape[1:]), column.dtype)
+    values[~absent] = column[rows[~absent]]
+    return values
+
+
+def objects(items: list[Any]) -> Array:
+    """One object to a row, even if they are lists of equal length."""
+    return np.fromiter(items, object, len(items))
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
