@@ -1,5 +1,6 @@
 """The binary container, GLB."""
 
+import json
 import struct
 from collections.abc import Sequence
 
@@ -18,7 +19,8 @@ def bare_json(text: bytes | memoryview) -> bytes:
 def split(data: memoryview) -> tuple[bytes, memoryview | None]:
     """The JSON of a .glb or .gltf file, and its binary chunk if it has one. What follows a GLB is ignored."""
     if data[:4] != MAGIC:
-        return bare_json(data), None
+        text = bytes(data)
+        return bare_json(text.decode(json.detect_encoding(text), "replace").encode()), None
     _, version, length, text_length, _ = _HEADER.unpack_from(data)
     at = _HEADER.size + text_length
     if at > len(data):

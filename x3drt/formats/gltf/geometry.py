@@ -56,7 +56,10 @@ def geometry_node(vertices: Vertices, fields: dict[str, Any], solid: bool) -> No
     if mode < schema.TRIANGLES:
         return IndexedLineSet.from_values({**fields, "coordIndex": frozen(_polylines(indices, mode))})
     index = indices if mode == schema.TRIANGLES else frozen(_triangles(indices, mode))
-    return IndexedTriangleSet.from_values({**fields, "index": index, "solid": solid})
+    # Without normals glTF is shaded flat, where X3D would smooth.
+    return IndexedTriangleSet.from_values(
+        {**fields, "index": index, "solid": solid, "normalPerVertex": "normal" in fields}
+    )
 
 
 def _tinted(colors: Array, tint: schema.Vec4) -> Array:
