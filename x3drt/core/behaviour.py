@@ -25,6 +25,7 @@ from x3drt.core.node import Node
 if TYPE_CHECKING:
     from x3drt.core.roles import Loadable
     from x3drt.core.scene import Scene
+    from x3drt.core.scripts import ScriptEngine
 
 N = TypeVar("N", bound=Node, covariant=True)
 T = TypeVar("T")
@@ -60,6 +61,10 @@ class Context(Protocol):
     #: The top scene.
     scene: "Scene"
     diagnostics: Diagnostics
+
+    @property
+    def scripts(self) -> "ScriptEngine":
+        """What runs the code of Script nodes."""
 
     def send(self, nodes: Sequence[Node], field: str, values: Sequence[Any]) -> None:
         """An event on the named field of each node. The nodes are of one class; the values are in their held form."""

@@ -25,6 +25,7 @@ from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.workers import Executor
 
 if TYPE_CHECKING:
+    from x3drt.runtime.scripts.engine import Engine
     from x3drt.runtime.tile_stage import TileStage
 
 T = TypeVar("T")
@@ -37,6 +38,8 @@ class World:
         fetcher = ArchiveFetcher.around(fetcher)
         self.scene, self.diagnostics, self.fetcher = scene, scene.diagnostics, fetcher
         self.now = 0.0
+        #: Frames a second on the scene's clock, going by the last one.
+        self.frame_rate = 60.0
         self.cascade = Cascade(self)
         self.meshes = Meshes(self.diagnostics)
         load = partial(load_content, fetcher=fetcher, diagnostics=self.diagnostics)
@@ -52,6 +55,7 @@ class World:
         self._tables: SceneTables | None = None
         self._shared: dict[type, Any] = {}
         self._instances: dict[type, tuple[int, Ints, Batch[Any]]] = {}
+        self._scripts: Engine | None = None
         self._started = False
 
     @property
@@ -64,6 +68,14 @@ class World:
         return tables
 
     @property
+    def scripts(self) -> "Engine":
+        if self._scripts is None:
+            from x3drt.runtime.scripts.engine import Engine
+
+            self._scripts = Engine(self)
+        return self._scripts
+
+    @property
     def busy(self) -> bool:
         """Whether another frame at the same time and place could show something else."""
         tiles_busy = self.tiles is not None and self.tiles.busy
@@ -71,6 +83,8 @@ class World:
 
     def advance(self, now: float, upload_time: float) -> None:
         """The first half of a frame: new content, the clock, the user's events and their cascade."""
+        if self._started and now > self.now:
+            self.frame_rate = 1 / (now - self.now)
         moved, self.now = now != self.now or not self._started, now
         self.cascade.begin()
         self.pager.collect(upload_time)
@@ -125,6 +139,8 @@ class World:
         if self.tiles is not None:
             self.tiles.close()
         self._population.dismiss_all()
+        if self._scripts is not None:
+            self._scripts.close()
         self.pager.close()
         for node in walk([self.scene.root], running=True):
             node.__dict__.pop("cascade", None)

@@ -1,0 +1,27 @@
+"""What a Script node needs of a script engine."""
+
+from typing import Any, Protocol
+
+from x3drt.core.diagnostics import Place
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+
+
+class Program(Protocol):
+    """One Script's running code. Its failures are reported, never raised."""
+
+    def call(self, function: str) -> None:
+        """Calls a function of the life cycle, such as `initialize`, if the code has it."""
+
+    def receive(self, field: Field[Any], value: Any) -> bool:
+        """Calls the function that handles an event. False if the event is only the echo of its own writing."""
+
+    def send_events(self) -> None:
+        """Sends what the code has written since the last time: of each field, the last value."""
+
+    def stop(self) -> None: ...
+
+
+class ScriptEngine(Protocol):
+    def start(self, node: Node, fields: list[Field[Any]], source: str, place: Place) -> Program:
+        """Runs the source's top level, with the fields as its variables. It asks for a `call_back` when it writes."""

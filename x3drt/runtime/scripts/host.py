@@ -1,0 +1,254 @@
+"""All that a script can ask of Python. Each `do_` method answers `host("...")` in the JavaScript files."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from x3drt import __version__
+from x3drt.components.core import X3DBindableNode
+from x3drt.components.inert import node_class
+from x3drt.components.object_model import node_facts
+from x3drt.core import urls
+from x3drt.core.behaviour import Batch, Context
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.field_types import MFNode
+from x3drt.core.fields import INPUT_ONLY, Field
+from x3drt.core.node import Node, resolve, walk
+from x3drt.core.roles import Grouping, Loadable, LoadState
+from x3drt.core.routes import Route
+from x3drt.core.scene import Scene
+from x3drt.formats.scenes import read_scene
+from x3drt.formats.source import Source
+from x3drt.geometry import blending, transforms
+from x3drt.runtime.scripts import values
+
+if TYPE_CHECKING:
+    from x3drt.runtime.scripts.program import RunningScript
+    from x3drt.runtime.world import World
+
+_HAS_HEADER = re.compile(r'<|#VRML|#X3D|\{\s*"')
+
+
+class _Download(Loadable):
+    """A file that a script has asked for. It runs with the Script until it has come or failed."""
+
+    content_kind = "bytes"
+    owner: Node | None = None
+    addresses: Sequence[str] = ()
+    deliver: Callable[[str, bytes], None] | None = None
+
+    def content_urls(self) -> Sequence[str]:
+        return self.addresses
+
+    @classmethod
+    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
+        context.keep_loaded(nodes, [True] * len(nodes))
+
+    @classmethod
+    def on_content(cls, nodes: Batch[Any], context: Context) -> None:
+        for node in nodes:
+            if node.ticket is None or node.ticket.state not in (LoadState.LOADED, LoadState.FAILED):
+                continue
+            cargo = node.ticket.cargo
+            context.keep_loaded([node], [False])
+            context.reload([node])
+            node.owner.hidden_nodes = tuple(other for other in node.owner.hidden_nodes if other is not node)
+            try:
+                if cargo is not None:
+                    node.deliver(cargo.url, cargo.value)
+            except X3DError as error:
+                context.diagnostics.error(error.message, error.place)
+
+
+class Host:
+    #: Who is running, and what they are to do.
+    script: "RunningScript"
+    job: Sequence[Any] | None = None
+
+    def __init__(self, world: "World", handles: values.Handles) -> None:
+        self._world, self._handles = world, handles
+
+    def answer(self, request: str, *given: Any) -> tuple[str | None, Any]:
+        """An error's text and a result. Whatever a script passes, the worst outcome is an exception in the script."""
+        try:
+            return None, getattr(self, f"do_{request}")(*given)
+        except (X3DError, TypeError, ValueError, LookupError, OverflowError) as error:
+            return str(error).strip("'"), None
+
+    def do_next_job(self) -> Sequence[Any] | None:
+        job, self.job = self.job, None
+        return job
+
+    def do_print(self, text: str) -> None:
+        sys.stderr.write(text)
+
+    def do_status(self) -> dict[str, Any]:
+        return {"version": __version__, "time": self._world.now, "frameRate": self._world.frame_rate}
+
+    def do_hsv(self, rgb: list[float]) -> list[float]:
+        return blending.hsv_from_rgb(np.array(rgb, np.float64)).tolist()
+
+    def do_rgb(self, hsv: list[float]) -> list[float]:
+        return blending.rgb_from_hsv(np.array(hsv, np.float64)).tolist()
+
+    def do_decompose(self, matrix: list[float]) -> list[list[float]]:
+        return [part.tolist() for part in transforms.decompose(transforms.from_flat(matrix))]
+
+    def do_field(self, handle: int, name: str) -> dict[str, Any] | None:
+        field = self._node(handle).field_spellings.get(name)
+        return field and {"name": field.name, "type": field.type.name, "inputOnly": field.access is INPUT_ONLY}
+
+    def do_read(self, handle: int, name: str) -> Any:
+        node = self._node(handle)
+        field = node.node_fields[name]
+        return values.encode(field.type, self.script.read(node, field), self._handles)
+
+    def do_write(self, handle: int, name: str, data: Any) -> None:
+        node = self._node(handle)
+        field = node.node_fields[name]
+        value = values.decode(field.type, data, self._handles)
+        if field.type is MFNode:
+            value = tuple(item for item in value if item is not None)
+            _refuse_cycle(node, field, value)
+        self.script.write(node, field, value)
+
+    def do_describe(self, handle: int) -> dict[str, Any]:
+        node = self._node(handle)
+        facts = node_facts((resolve(node, Node) or node).type_name)
+        fields = [[field.name, field.access.value, field.type.name] for field in node.node_fields.values()]
+        kinds = sorted(facts.kinds) if facts else []
+        return {"name": node.def_name, "type": node.type_name, "kinds": kinds, "fields": fields}
+
+    def do_route(self, add: bool, source: int, output: str, target: int, input: str) -> None:
+        route = Route.between(self._node(source), output, self._node(target), input)
+        if not add and route in route.source.routes_out:
+            self._world.scene.routes.pop(route, None)
+            route.disconnect()
+        elif add and route not in route.source.routes_out:
+            route.connect()
+            self.script.lodge(route.source)
+            self.script.lodge(route.target)
+
+    def do_current(self) -> int:
+        return self._handles.of(self._current_scene())
+
+    def do_scene(self, handle: int) -> dict[str, Any]:
+        scene = self._scene(handle)
+        # The query is left out of the address: it may hold the user's credentials.
+        facts = {"worldURL": urls.display(scene.url), "specificationVersion": scene.version}
+        return facts | {"profile": {"name": scene.profile}, "root": self._handles.of(scene.root)}
+
+    def do_routes(self, handle: int) -> list[list[Any]]:
+        number = self._handles.of
+        routes = [route for node in self._scene(handle).walk() for route in node.routes_out]
+        return [[number(source), output.name, number(target), input.name] for source, output, target, input in routes]
+
+    def do_create(self, handle: int, name: str) -> int:
+        prototype = self._scene(handle).prototypes.get(name)
+        cls = prototype.node_class if prototype else node_class(name)
+        if cls is None:
+            raise X3DError(f"there is no node type {name}")
+        url, line = self.script.node.source_place
+        return self._handles.of(cls.from_values({"source_url": url, "source_line": line}))
+
+    def do_named(self, handle: int, name: str) -> int:
+        scene = self._scene(handle)
+        imported = scene.imports[name].node(self.script.node.source_place) if name in scene.imports else None
+        return self._handles.of(imported or scene.exports.get(name) or scene[name])
+
+    def do_name(self, handle: int, name: str, node: int | None) -> None:
+        named = self._scene(handle).named
+        if name in named:
+            named.pop(name).def_name = ""
+        if node is not None:
+            named[name] = self._node(node)
+            named[name].def_name = name
+
+    def do_meta(self, handle: int, name: str, content: str | None) -> str | None:
+        scene = self._scene(handle)
+        if content is not None:
+            scene.meta = [meta for meta in scene.meta if meta.get("name") != name] + [
+                {"name": name, "content": content}
+            ]
+        return next((meta.get("content") for meta in scene.meta if meta.get("name") == name), None)
+
+    def do_parse(self, text: str) -> int:
+        text = text.lstrip()
+        if not _HAS_HEADER.match(text):
+            text = "#VRML V2.0 utf8\n" + text
+        return self._handles.of(read_scene(self._source(self.script.node.source_url, text.encode())))
+
+    def do_load_now(self, addresses: list[str]) -> int:
+        return self._handles.of(read_scene(self._source(self.script.node.source_url, b"").follow_first(addresses)))
+
+    def do_load(self, addresses: list[str], handle: int, event: str) -> None:
+        node = self._node(handle)
+        field = node.field_spellings.get(event)
+        if field is None or field.type is not MFNode:
+            raise X3DError(f"{node.type_name} has no MFNode field {event}")
+        self._download(addresses, partial(self._world.emit, node, event))
+
+    def do_go_to(self, addresses: list[str]) -> None:
+        if addresses and addresses[0].startswith("#"):
+            viewpoint = resolve(self._current_scene()[addresses[0][1:]], X3DBindableNode)
+            if viewpoint is not None:
+                self._world.emit(viewpoint, "set_bind", True)
+        else:
+            self._download(addresses, self._replace_world)
+
+    def do_replace_world(self, nodes: list[int]) -> None:
+        self._replace_world([self._node(handle) for handle in nodes])
+
+    def _replace_world(self, nodes: Sequence[Node]) -> None:
+        self._world.emit(self._world.scene.root, "children", nodes)
+        bindables = [node for node in walk(nodes, running=True) if isinstance(node, X3DBindableNode)]
+        for first in {node.binding_stack: node for node in reversed(bindables)}.values():
+            self._world.emit(first, "set_bind", True)
+
+    def _download(self, addresses: Sequence[str], use: Callable[[Sequence[Node]], None]) -> None:
+        def deliver(url: str, data: bytes) -> None:
+            use(read_scene(self._source(url, data)).nodes)
+
+        owner = self.script.node
+        fields = {"source_url": owner.source_url, "owner": owner, "addresses": addresses, "deliver": deliver}
+        self.script.lodge(_Download.from_values(fields))
+
+    def _source(self, url: str, data: bytes) -> Source:
+        return Source(url, data, self._world.fetcher, self._world.diagnostics)
+
+    def _current_scene(self) -> Scene:
+        """That of the file in which the Script is written, if that file is running as a scene; else the top one."""
+        url = self.script.node.source_url
+        return next((scene for scene in _scenes_from(self._world.scene) if scene.url == url), self._world.scene)
+
+    def _node(self, handle: int) -> Node:
+        return self._handles.get(handle, Node)
+
+    def _scene(self, handle: int) -> Scene:
+        return self._handles.get(handle, Scene)
+
+
+def _scenes_from(scene: Scene) -> Iterator[Scene]:
+    yield scene
+    for node in walk([scene.root], running=True):
+        if isinstance(node, Loadable) and isinstance(node.loaded_content, Scene):
+            yield from _scenes_from(node.loaded_content)
+
+
+def _refuse_cycle(node: Node, field: Field[Any], value: Sequence[Node]) -> None:
+    group = node if isinstance(node, Grouping) else None
+    if group is None or field.name == "removeChildren":
+        return
+    seen = set(group.group_members())
+    waiting = list(value)
+    while waiting:
+        member = resolve(waiting.pop(), Grouping)
+        if member is group:
+            raise X3DError(f"a {node.type_name} cannot be put inside itself")
+        if member is not None and member not in seen:
+            seen.add(member)
+            waiting += member.group_members()
