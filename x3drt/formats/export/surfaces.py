@@ -172,7 +172,7 @@ class _Look:
         given = resolve(self._appearance.textureTransform, X3DTextureTransformNode)
         members = given.textureTransform if isinstance(given, MultiTextureTransform) else (given,)
         choices: list[Any] = [node for one in members if hasattr(node := resolve(one, Node), "texture_matrix")]
-        chosen = [node for node in choices if mapping and node.mapping == mapping] or choices
+        chosen = [node for node in choices if not mapping or node.mapping == mapping]
         return tuple(chosen[0].texture_matrix()) if chosen else None
 
 

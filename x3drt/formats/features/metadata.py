@@ -131,9 +131,9 @@ class Schema(msgspec.Struct):
             dtype = json.get(f"{kind}OffsetType", "UINT32").lower()
             return np.frombuffer(views(json[f"{kind}Offsets"]), dtype, length + 1).astype(np.int64)
 
-        ragged = definition.array and not definition.count
-        starts = offsets("array", count) if ragged else None
-        total = count * (definition.array and definition.count or 1) if starts is None else int(starts[-1])
+        per_row = definition.count if definition.array else 1
+        starts = None if per_row else offsets("array", count)
+        total = count * (per_row or 0) if starts is None else int(starts[-1])
         data = views(json["values"])
         if definition.type == "STRING":
             text = bytes(data)

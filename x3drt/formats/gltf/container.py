@@ -1,6 +1,5 @@
 """The binary container, GLB."""
 
-import json
 import struct
 from collections.abc import Sequence
 
@@ -19,8 +18,7 @@ def bare_json(text: bytes | memoryview) -> bytes:
 def split(data: memoryview) -> tuple[bytes, memoryview | None]:
     """The JSON of a .glb or .gltf file, and its binary chunk if it has one. What follows a GLB is ignored."""
     if data[:4] != MAGIC:
-        text = bytes(data)
-        return bare_json(text.decode(json.detect_encoding(text), "replace").encode()), None
+        return bare_json(data), None
     _, version, length, text_length, _ = _HEADER.unpack_from(data)
     at = _HEADER.size + text_length
     if at > len(data):

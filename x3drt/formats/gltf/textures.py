@@ -2,6 +2,7 @@
 
 import math
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -25,6 +26,11 @@ FILTERS = {
     schema.NEAREST_MIPMAP_LINEAR: "NEAREST_PIXEL_AVG_MIPMAP",
     schema.LINEAR_MIPMAP_LINEAR: "AVG_PIXEL_AVG_MIPMAP",
 }
+#: X3D browsers show the texels of a smaller image as squares, unless they are told not to.
+_SMALLEST_SMOOTH = 16
+
+#: Tiles often share an image file. While any of them is in memory, the others share its pixels too.
+_shared_pixels: WeakValueDictionary[bytes, Array] = WeakValueDictionary()
 
 
 class Placement(NamedTuple):
@@ -79,12 +85,16 @@ class Textures:
         for choice in choices:
             if choice is not None:
                 try:
-                    node = ImageTexture.embedding(*self._image(choice))
+                    data, kind, pixels = self._image(choice)
                 except X3DError as error:
                     failure = error
                     continue
-                if texture.sampler is not None:
-                    node.__dict__.update(_sampling(self._document.json.samplers[texture.sampler]))
+                node, tiny = ImageTexture.embedding(data, kind, pixels), max(pixels.shape) < _SMALLEST_SMOOTH
+                if texture.sampler is not None or tiny:
+                    sampler = (
+                        schema.Sampler() if texture.sampler is None else self._document.json.samplers[texture.sampler]
+                    )
+                    node.__dict__.update(_sampling(sampler, tiny))
                 return node
         if failure is not None:
             once = (failure.message, failure.place.url != self._document.source.url and failure.place.url)
@@ -98,18 +108,21 @@ class Textures:
             image, source = self._document.json.images[index], self._document.source
             if image.bufferView is not None:
                 data: bytes | memoryview = self._document.view(image.bufferView)
+                pixels: Array | None = decode_image(data, Place(source.url))
             else:
                 source = source.follow_first([image.uri or ""])
-                data = source.data
-            self._images[index] = data, media_type(data), decode_image(data, Place(source.url))
+                data, pixels = source.data, _shared_pixels.get(source.data)
+            if pixels is None:
+                pixels = _shared_pixels[source.data] = decode_image(data, Place(source.url))
+            self._images[index] = data, media_type(data), pixels
         return self._images[index]
 
 
-def _sampling(sampler: schema.Sampler) -> dict[str, object]:
+def _sampling(sampler: schema.Sampler, tiny: bool) -> dict[str, object]:
     s, t = (BOUNDARY_MODES.get(mode, "REPEAT") for mode in (sampler.wrapS, sampler.wrapT))
     fields: dict[str, object] = {"repeatS": s != "CLAMP_TO_EDGE", "repeatT": t != "CLAMP_TO_EDGE"}
     smooth = sampler.magFilter == schema.LINEAR and sampler.minFilter == schema.LINEAR_MIPMAP_LINEAR
-    if not smooth or "MIRRORED_REPEAT" in (s, t):
+    if tiny or not smooth or "MIRRORED_REPEAT" in (s, t):
         shrinking = FILTERS.get(sampler.minFilter, "AVG_PIXEL_AVG_MIPMAP")
         fields["textureProperties"] = TextureProperties.from_values(
             {

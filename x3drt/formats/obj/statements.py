@@ -10,6 +10,8 @@ from x3drt.formats.source import Source
 from x3drt.geometry.arrays import Array, Ints
 
 _SPACE, _SLASH, _NEWLINE = b" /\n"
+#: From this much text on, the kernel saves more time than loading it takes.
+_KERNEL_BYTES = 30_000_000
 _SPACED = bytes.maketrans(b"\t\r\0\x1a", b" \n  ")
 
 
@@ -86,7 +88,13 @@ class Statements:
 
 
 def _parse(text: bytes, dtype: type[np.generic], count: int) -> Array:
-    values = np.fromstring(text.replace(b"/", b" "), dtype, sep=" ") if count else np.zeros(0, dtype)
+    text, values = text.replace(b"/", b" "), None
+    if len(text) > _KERNEL_BYTES:
+        from x3drt.formats.x3d.number_kernel import read_numbers
+
+        values = read_numbers(text, dtype)
+    if values is None:
+        values = np.fromstring(text, dtype, sep=" ") if count else np.zeros(0, dtype)
     if len(values) != count:
         raise ValueError
     return values
