@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 from urllib.parse import quote
 
 from x3drt.components.core import X3DChildNode
@@ -30,7 +30,6 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
     mustEvaluate = Field(SFBool, False, INITIALIZE_ONLY)
 
     content_kind = "bytes"
-    script_fields: ClassVar[list[Field[Any]]] = []
 
     _program: Program | None = None
     _running = _has_received = _is_new = False
@@ -41,7 +40,7 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
     def derive(cls, name: str, fields: dict[str, Field[Any]], **members: object) -> type[Self]:
         for field_name, field in fields.items():
             members[f"_receive {field_name}"] = on_batch(field_name)(partial(_receive, field))
-        return super().derive(name, fields, script_fields=list(fields.values()), **members)
+        return super().derive(name, fields, **members | {"own_fields": fields})
 
     def content_urls(self) -> Sequence[str]:
         """The files to try, and after them any source that is written here. None if that source comes first."""
@@ -104,7 +103,7 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
         return first[scheme.end() :] if scheme else None
 
     def _open(self, context: Context) -> None:
-        if not self.load and self.node_fields["load"] not in self.script_fields:  # VRML97 leaves that name free
+        if not self.load and "load" not in self.own_fields:  # VRML97 leaves that name free
             return
         source = self._inline_source()
         if source is not None:
@@ -116,7 +115,7 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
 
     def _launch(self, source: str, place: Place, context: Context) -> None:
         self._close()
-        self._program = program = context.scripts.start(self, self.script_fields, source, place)
+        self._program = program = context.scripts.start(self, source, place)
         program.call("initialize")
         program.send_events()
         self._is_new = True

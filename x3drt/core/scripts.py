@@ -23,5 +23,5 @@ class Program(Protocol):
 
 
 class ScriptEngine(Protocol):
-    def start(self, node: Node, fields: list[Field[Any]], source: str, place: Place) -> Program:
-        """Runs the source's top level, with the fields as its variables. It asks for a `call_back` when it writes."""
+    def start(self, node: Node, source: str, place: Place) -> Program:
+        """Runs the source's top level, with the node's `own_fields` as variables. Writing asks for a `call_back`."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Diagnostics, Place, X3DError
 from x3drt.core.fetching import Fetcher
+from x3drt.core.prototypes import Prototype
 
 
 @dataclass(slots=True)
@@ -20,6 +21,8 @@ class Source:
     diagnostics: Diagnostics
     #: "X", "Y" or "Z" under a Tile tree that turns glTF-based content from that axis to Z up; else empty.
     up_axis: str = ""
+    #: For text from a Script: the prototypes of its scene, which it may use without declaring them.
+    prototypes: Sequence[Prototype] = ()
 
     @classmethod
     def fetch(cls, url: str, fetcher: Fetcher, diagnostics: Diagnostics, referrer: str = "") -> "Source":

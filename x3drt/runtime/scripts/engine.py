@@ -8,7 +8,6 @@ import jsbox
 
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.runtime.scripts.host import Host
 from x3drt.runtime.scripts.program import RunningScript
@@ -37,11 +36,11 @@ class Engine:
         library = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _LIBRARY)
         self._sandbox.eval(f"(callPython => {{ delete globalThis.callPython; {library} }})(callPython)")
 
-    def start(self, node: Node, fields: list[Field[Any]], source: str, place: Place) -> RunningScript:
+    def start(self, node: Node, source: str, place: Place) -> RunningScript:
         if len(self._running) >= limits.SCRIPTS.most:
             self.runaways.add(source)
             self.world.diagnostics.error(limits.SCRIPTS.refusal().message, place)
-        script = RunningScript(self, node, fields, source, place)
+        script = RunningScript(self, node, source, place)
         self._running.add(script)
         return script
 

@@ -148,7 +148,7 @@ class Host:
         return [[number(source), output.name, number(target), input.name] for source, output, target, input in routes]
 
     def do_create(self, handle: int, name: str) -> int:
-        prototype = self._scene(handle).prototypes.get(name)
+        prototype = {prototype.name: prototype for prototype in self._scene(handle).prototypes}.get(name)
         cls = prototype.node_class if prototype else node_class(name)
         if cls is None:
             raise X3DError(f"there is no node type {name}")
@@ -180,7 +180,9 @@ class Host:
         text = text.lstrip()
         if not _HAS_HEADER.match(text):
             text = "#VRML V2.0 utf8\n" + text
-        return self._handles.of(read_scene(self._source(self.script.node.source_url, text.encode())))
+        source = self._source(self.script.node.source_url, text.encode())
+        source.prototypes = self._current_scene().prototypes
+        return self._handles.of(read_scene(source))
 
     def do_load_now(self, addresses: list[str]) -> int:
         return self._handles.of(read_scene(self._source(self.script.node.source_url, b"").follow_first(addresses)))

@@ -20,7 +20,7 @@ _NOTHING = object()
 
 
 class RunningScript:
-    def __init__(self, engine: "Engine", node: Node, fields: list[Field[Any]], source: str, place: Place) -> None:
+    def __init__(self, engine: "Engine", node: Node, source: str, place: Place) -> None:
         self.node, self.source = node, source
         #: Nodes that are to run with the Script, though no field may hold them.
         self.lodgers: list[Node] = []
@@ -31,6 +31,7 @@ class RunningScript:
         #: The values of the Script's own fields that the sandbox has copies of, and those that it has sent.
         self._copied: dict[Field[Any], Any] = {}
         self._echoes: dict[Field[Any], Any] = {}
+        fields = node.own_fields.values()
         variables = [[field.name, _variable_names(field)] for field in fields if field.sends or field.initializable]
         wanted = [*_LIFE_CYCLE, *(name for field in fields if field.receives for name in _handler_names(field))]
         if source not in engine.runaways:
