@@ -34,6 +34,7 @@ from x3drt.core.field_types import (
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.geometry import extrusion, solids
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh
 from x3drt.geometry.polygons import NO_OFFSET, Binding, Offset, Polygons, face_style
 from x3drt.geometry.runs import grid_triangles, separated
@@ -171,12 +172,12 @@ class X3DGridGeometryNode(X3DPolygonalGeometryNode):
         tex_coords, mappings = textures_in(self.texCoord, points)
         colors = self._bind(colors_in(self.color), self.colorPerVertex)
         normals = self._bind(normals_in(self.normal), self.normalPerVertex)
-        style = face_style(self.ccw == leftwards, self.solid, True, self.creaseAngle)
+        style = face_style(self.ccw == leftwards, self.solid, True, self.creaseAngle * self.normalPerVertex)
         return Polygons(points, index, style, colors, normals, tex_coords or (default,), mappings, origin)
 
     def _lay_out(self) -> tuple[Any, Binding]:
         rows, columns = self.zDimension, self.xDimension
-        return separated(grid_triangles(rows, columns)), Binding(solids.unit_square(columns, rows).reshape(-1, 2))
+        return separated(grid_triangles(rows, columns)), Binding(unit_square(columns, rows).reshape(-1, 2))
 
     def _place(self) -> tuple[Floats, Offset, bool]:
         count = self.zDimension * self.xDimension

@@ -43,13 +43,20 @@ class X3DGeometricPropertyNode(Node, component="Rendering"):
     pass
 
 
-class X3DCoordinateNode(X3DGeometricPropertyNode):
+class X3DDeformableNode(X3DGeometricPropertyNode):
+    #: Gives the values to draw in place of the field's own, while a humanoid bends them.
+    deformation: Callable[[Floats], Floats] | None = None
+
+    def deformed(self, values: Floats) -> Floats:
+        bend = self.deformation
+        return values if bend is None else remembered(self, (values, bend), lambda: bend(values), "_deformed")
+
+
+class X3DCoordinateNode(X3DDeformableNode):
     point: Any
-    #: Drawn in place of `point`, while a humanoid bends it.
-    posed: Floats | None = None
 
     def cartesian_points(self) -> Floats:
-        return self.point if self.posed is None else self.posed
+        return self.deformed(self.point)
 
     def drawn_points(self) -> tuple[Floats, Offset]:
         """The points in float32, and the offset that they are relative to."""
@@ -61,10 +68,8 @@ class X3DColorNode(X3DGeometricPropertyNode):
     color: Any
 
 
-class X3DNormalNode(X3DGeometricPropertyNode):
+class X3DNormalNode(X3DDeformableNode):
     vector: Any
-    #: Used in place of `vector`, while a humanoid bends it.
-    posed: Floats | None = None
 
 
 class X3DTextureCoordinateNode(X3DGeometricPropertyNode, component="Texturing"):
@@ -80,9 +85,7 @@ def colors_in(field: Node | None) -> Floats | None:
 
 def normals_in(field: Node | None) -> Floats | None:
     node = field and resolve(field, X3DNormalNode)
-    if not (node and len(node.vector)):
-        return None
-    return node.vector if node.posed is None else node.posed
+    return node.deformed(node.vector) if node and len(node.vector) else None
 
 
 def points_in(field: Node | None) -> tuple[Floats, Offset]:

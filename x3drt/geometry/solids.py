@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.runs import fan_triangles, grid_triangles
 
@@ -48,13 +49,6 @@ def scaled(mesh: Mesh, scales: Sequence[Sequence[float]], solid: bool) -> list[M
         Mesh(Primitive.TRIANGLES, positions, mesh.indices, own, None, mesh.tex_coords, (), solid)
         for positions, own in zip(mesh.positions * factors, normals, strict=False)
     ]
-
-
-def unit_square(columns: int, rows: int) -> Floats:
-    """(rows, columns, 2): an even grid from 0 to 1."""
-    grid = np.empty((rows, columns, 2), np.float32)
-    grid[..., 0], grid[..., 1] = np.linspace(0, 1, columns), np.linspace(0, 1, rows)[:, None]
-    return grid
 
 
 @cache

@@ -4,7 +4,6 @@ A fan covers a polygon if all its triangles face the same way, and that is teste
 any corner of a convex face, and from the hollow corner of most concave ones. Earcut does the rest.
 """
 
-from collections.abc import Sequence
 from itertools import repeat
 
 import numpy as np
@@ -34,14 +33,6 @@ def triangulate_faces(points: Floats, corners: Ints, sizes: Ints) -> Ints:
             own = _triangulate_outlines(outlines) + starts[faces, None, None]
             triangles[run_items(first[faces], counts[faces])] = own.reshape(-1, 3)
     return triangles
-
-
-def triangulate_rings(rings: Sequence[Floats]) -> Ints:
-    """(n, 3) counter-clockwise triangles inside the first 2D ring and outside the others, by their points in order."""
-    from mapbox_earcut import triangulate_float64
-
-    ends = np.cumsum([len(ring) for ring in rings], dtype=np.uint32)
-    return triangulate_float64(np.concatenate(rings, dtype=np.float64), ends).reshape(-1, 3)
 
 
 def _flatten(outlines: Floats, normals: Floats) -> Floats:
