@@ -1,0 +1,67 @@
+"""The area inside 2D outlines, as trapezoids. Outlines may cross themselves and each other, which earcut cannot take.
+
+Level lines through every corner and crossing cut the plane into slabs. In a slab the edges lie side by side, and
+counting their directions from the left tells which gaps are inside. Gaps between the same two edges are joined again.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.runs import run_items
+
+_ROUNDS = 12  # of looking for crossings; each finds those of edges that are neighbours by then
+_TOUCHING = 1e-9
+
+
+def trapezoid_triangles(corners: Floats) -> Ints:
+    """(n, 3) counter-clockwise, by the corners in order. A trapezoid that comes to a point has only one."""
+    x = corners[..., 0]
+    wide = np.stack([x[:, 1] > x[:, 0], x[:, 2] > x[:, 3]], 1)
+    return (4 * np.arange(len(x), dtype=np.int32)[:, None, None] + np.array([(0, 1, 2), (0, 2, 3)], np.int32))[wide]
+
+
+def outline_edges(outlines: Sequence[Floats]) -> Floats:
+    """(n, 2, 2): the start and the end of each edge of some closed outlines."""
+    rings = [np.stack([outline, np.roll(outline, -1, 0)], 1) for outline in outlines]
+    return np.concatenate([np.zeros((0, 2, 2)), *rings])
+
+
+def fill(edges: Floats, weights: Ints | int = 1) -> Floats:
+    """(n, 4, 2) trapezoids, from the lower left corner round, where the edges wind counter-clockwise on balance.
+
+    An edge of weight 0 only divides.
+    """
+    heights = edges[..., 1]
+    windings = np.sign(heights[:, 0] - heights[:, 1]).astype(np.int32) * weights
+    levels = np.unique(heights)
+    for _ in range(_ROUNDS):
+        slab, edge, x = _slice(edges, levels)
+        gaps = np.diff(x, axis=1)
+        crossed = (slab[1:] == slab[:-1]) & (gaps.min(0, initial=0) < -_TOUCHING)
+        if not crossed.any():
+            break
+        (below, above), at, before = gaps[:, crossed], slab[1:][crossed], levels
+        levels = np.union1d(levels, levels[at] + np.diff(levels)[at] * below / (below - above))
+    else:
+        levels = before
+    inside = np.flatnonzero((np.cumsum(windings[edge])[:-1] > 0) & (gaps.max(0, initial=0) > _TOUCHING))
+    inside = inside[np.lexsort((edge[inside + 1], edge[inside]))]
+    left, right = edge[inside], edge[inside + 1]
+    breaks = np.ones(len(inside) + 1, bool)
+    breaks[1:-1] = (np.diff(left) != 0) | (np.diff(right) != 0) | (np.diff(slab[inside]) != 1)
+    first, last = inside[breaks[:-1]], inside[breaks[1:]]
+    low, high = levels[slab[first]], levels[slab[last] + 1]
+    corners = np.array([(x[0, first], low), (x[0, first + 1], low), (x[1, last + 1], high), (x[1, last], high)])
+    return corners.transpose(2, 0, 1)
+
+
+def _slice(edges: Floats, levels: Floats) -> tuple[Ints, Ints, Floats]:
+    """Each edge in each slab that it runs through, from left to right: the slab, the edge, its x below and above."""
+    first, last = np.sort(np.searchsorted(levels, edges[..., 1]), 1).T
+    slab, edge = run_items(first, last - first), np.repeat(np.arange(len(edges)), last - first)
+    (x0, y0), (x1, y1) = edges[edge].transpose(1, 2, 0)
+    x = x0 + (x1 - x0) * (levels[[slab, slab + 1]] - y0) / (y1 - y0)
+    order = np.lexsort((x.sum(0), slab))
+    return slab[order], edge[order], x[:, order]
