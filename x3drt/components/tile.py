@@ -3,6 +3,7 @@
 from typing import Any
 
 from x3drt.components.core import X3DChildNode
+from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.implicit_tiling import ImplicitTiling, templates
 from x3drt.components.networking import Inline
 from x3drt.core.behaviour import Batch, Context
