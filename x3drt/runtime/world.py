@@ -57,6 +57,7 @@ class World:
         self._instances: dict[type, tuple[int, Ints, Batch[Any]]] = {}
         self._scripts: Engine | None = None
         self._started = False
+        self._levels_switched = False  # in this frame, so what they reveal has yet to see that it is shown
 
     @property
     def tables(self) -> SceneTables:
@@ -79,7 +80,8 @@ class World:
     def busy(self) -> bool:
         """Whether another frame at the same time and place could show something else."""
         tiles_busy = self.tiles is not None and self.tiles.busy
-        return tiles_busy or bool(self.pager.pending or self.pager.changed) or not self.cascade.idle
+        paging = bool(self.pager.pending or self.pager.changed)
+        return tiles_busy or paging or self._levels_switched or not self.cascade.idle
 
     def advance(self, now: float, upload_time: float) -> None:
         """The first half of a frame: new content, the clock, the user's events and their cascade."""
@@ -102,6 +104,7 @@ class World:
     def look(self, camera: Camera, look_ahead: bool) -> None:
         """The second half: whatever follows the viewer, Tile selection last, and then the pager's new orders."""
         self.cascade.begin()
+        self._levels_switched = False
         for cls in self._population.followers:
             self._follow(cls, camera)
         self.run_events()
@@ -233,7 +236,7 @@ class World:
         if sight.choices is not None:
             choices = np.where(leaves.visible[rows], sight.choices, NO_MEMBER)
             if (choices != frames.choice[own]).any():
-                frames.choice[own] = choices
+                frames.choice[own], self._levels_switched = choices, True
                 tables.invalidate()
         if sight.matrices is not None and not np.array_equal(sight.matrices, frames.local[own]):
             frames.local[own], frames.dirty[own] = sight.matrices, True
