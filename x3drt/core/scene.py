@@ -1,14 +1,19 @@
 """A scene: the nodes of one file, their names and their ROUTEs."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from x3drt.core.diagnostics import Diagnostics, did_you_mean
 from x3drt.core.fetching import Fetcher
 from x3drt.core.field_types import MFNode
 from x3drt.core.fields import Field
+from x3drt.core.imports import Import, ImportedRoute
 from x3drt.core.node import Node, walk
 from x3drt.core.roles import Grouping
 from x3drt.core.routes import Route
+
+if TYPE_CHECKING:
+    from x3drt.core.prototypes import Prototype
 
 
 class SceneRoot(Grouping):
@@ -35,6 +40,13 @@ class Scene:
         self.components: dict[str, int] = {}
         #: The header's `meta` statements, as their attributes: name, content and so on.
         self.meta: list[dict[str, str]] = []
+        #: PROTO and EXTERNPROTO declarations, in their order.
+        self.prototypes: list[Prototype] = []
+        #: By the name that the scene uses, and by the name that other scenes use.
+        self.imports: dict[str, Import] = {}
+        self.exports: dict[str, Node] = {}
+        #: ROUTEs with an imported node at either end.
+        self.imported_routes: list[ImportedRoute] = []
 
     @property
     def nodes(self) -> tuple[Node, ...]:

@@ -1,8 +1,80 @@
 """Which reader a file goes to. The first bytes decide; the name matters only where a format has no mark."""
 
+import json
+import re
+from dataclasses import replace
+from importlib import import_module
+
+from x3drt.core import urls
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
 
+#: A module below `x3drt.formats`, and its function. Each is imported when first needed, since start-up time counts.
+_Reader = tuple[str, str]
+
+_GLTF = "gltf.reader", "read_gltf"
+_OBJ = "obj.reader", "read_obj"
+_TILESET = "tileset.reader", "read_tileset"
+_CLASSIC = "x3d.classic_reader", "read_classic"
+_BY_MAGIC: dict[bytes, _Reader] = {
+    b"glTF": _GLTF,
+    b"PK\x03\x04": ("tileset.archive", "read_archive"),
+    **dict.fromkeys((b"b3dm", b"i3dm", b"pnts", b"cmpt"), ("tile_content.reader", "read_tile_content")),
+}
+_BY_JSON_KEY: dict[bytes, _Reader] = {
+    b'"X3D"': ("x3d.json_reader", "read_json"),
+    **dict.fromkeys((b'"root"', b'"geometricError"'), _TILESET),
+    **dict.fromkeys((b'"scene"', b'"scenes"', b'"nodes"', b'"meshes"', b'"accessors"', b'"buffers"'), _GLTF),
+}
+_BY_FIRST_TEXT: list[tuple[re.Pattern[bytes], _Reader]] = [
+    (re.compile(rb"<"), ("x3d.xml_reader", "read_xml")),
+    (re.compile(rb"#VRML\s+V1\."), ("x3d.vrml1_reader", "read_vrml1")),
+    (re.compile(rb"#(VRML|X3D)\s+V?\d"), _CLASSIC),
+    (re.compile(rb"(#[^\r\n]*+\s*+)*+(v|vt|vn|o|g|mtllib)[ \t]"), _OBJ),
+    # Scripts make nodes from text with no header.
+    (re.compile(rb"(#[^\r\n]*+\s*+)*+((DEF|PROTO|EXTERNPROTO|PROFILE)\s|[A-Za-z]\w*+\s*+\{)"), _CLASSIC),
+]
+_LEADING_SPACE = re.compile(rb"(\xef\xbb\xbf)?\s*")
+_JSON_TOKEN = re.compile(rb'("(?:[^"\\]++|\\.)*+")(\s*:)?|[{}]', re.DOTALL)
+
 
 def read_scene(source: Source) -> Scene:
-    raise source.error("not a format that x3drt reads")
+    reader = _BY_MAGIC.get(bytes(source.data[:4]))
+    if reader is None:
+        if not json.detect_encoding(source.data).startswith("utf-8"):
+            source = replace(source, data=source.data.decode(json.detect_encoding(source.data), "replace").encode())
+            # An XML declaration may name the encoding that has just been undone. A byte-order mark overrules it.
+            source.data = "\ufeff".encode() + source.data
+        reader = _text_reader(source)
+    module, function = reader
+    return getattr(import_module(f"x3drt.formats.{module}"), function)(source)
+
+
+def _text_reader(source: Source) -> _Reader:
+    data = source.data
+    start = _LEADING_SPACE.match(data).end()  # type: ignore[union-attr]
+    if start == len(data):
+        raise source.error("the file is empty")
+    if data[start : start + 1] == b"{":
+        return _json_reader(source)
+    for pattern, reader in _BY_FIRST_TEXT:
+        if pattern.match(data, start):
+            return reader
+    if urls.suffix(source.url) == ".obj":
+        return _OBJ
+    raise source.error("not a format that x3drt reads: X3D, VRML, glTF, OBJ or 3D Tiles")
+
+
+def _json_reader(source: Source) -> _Reader:
+    """Goes by the first telling key of the outermost object, and reads no further."""
+    depth, keys = 0, set()
+    for token in _JSON_TOKEN.finditer(source.data):
+        if token[1] is None:
+            depth += 1 if token[0] == b"{" else -1
+        elif depth == 1 and token[2]:
+            if token[1] in _BY_JSON_KEY:
+                return _BY_JSON_KEY[token[1]]
+            keys.add(token[1])
+    if b'"asset"' in keys:  # all that an empty glTF file needs
+        return _GLTF if urls.suffix(source.url) == ".gltf" else _TILESET
+    raise source.error("this JSON is not X3D, glTF or a tileset")

@@ -1,0 +1,160 @@
+"""The JSON encoding.
+
+It is parsed here, not by a library, for the line of each node, for trees deeper than Python's stack, and so that long
+lists of numbers go straight to arrays.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from x3drt.components.inert import X3DUnknownNode
+from x3drt.core import limits
+from x3drt.core.diagnostics import Place
+from x3drt.core.scene import Scene
+from x3drt.formats.source import Source
+from x3drt.formats.x3d.builder import Builder
+from x3drt.formats.x3d.elements import ElementReader
+from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
+from x3drt.formats.x3d.values import Parsers, quoted
+
+_TOKEN = re.compile(r'[\x00-\x09\x0b-\x20,:]*+("(?:[^"\\]++|\\.)*+"|\[\s*+[-0-9][^\]\["{]*+\]|[-+.\w]++|.)', re.DOTALL)
+_SOURCE_KEYS = ("#sourceCode", "#sourceText")
+#: Keys that come first wherever they stand, as the others depend on them.
+_EARLY = ("head", "ProtoInterface", "field")
+
+
+class _Object(list[tuple[str, Any]]):
+    """Pairs, since real files repeat keys."""
+
+    line: int
+
+
+class _Bare(str):
+    """A number, a list of numbers, true, false or null, as written."""
+
+
+def read_json(source: Source) -> Scene:
+    long_lists = LongLists(unix_lines(utf8(source)), b"[", b"]")
+    builder = Builder(source, "JSON", Parsers(long_lists))
+    elements = ElementReader(builder, long_lists.restore)
+    with builder.building():
+        top = _parse(long_lists.rest.decode(), source)
+        work = [_children([pair for pair in top if pair[0] == "X3D"], "")]
+        while work:
+            element = next(work[-1], None)
+            if element is None:
+                work.pop()
+                if work:
+                    elements.end()
+                continue
+            tag, content, container = element
+            depth = len(builder.stack)
+            elements.start(tag, _attributes(content, container), content.line)
+            node = builder.stack[-1]
+            if len(builder.stack) > depth and isinstance(node, X3DUnknownNode):
+                given = {key[1:]: value for key, value in content if key[1:] in node.written_fields}
+                node.written_fields = {name: long_lists.restore(_json(value)) for name, value in given.items()}
+            if elements.source_text is not None:
+                lines = (value for key, value in content if key in _SOURCE_KEYS)
+                elements.source_text += [_lines(value) for value in lines]
+            work.append(_children(content, tag))
+    return builder.scene
+
+
+def _parse(text: str, source: Source) -> _Object:
+    line, key = 1, None
+    top: list[Any] = []
+    stack: list[list[Any]] = [top]
+    value: Any
+    for match in _TOKEN.finditer(text):
+        token = match[1]
+        first, holder = token[0], stack[-1]
+        if first == "\n":
+            line += 1
+            continue
+        if first in "}]":
+            if len(stack) == 1 or key is not None or (first == "}") != (type(holder) is _Object):
+                raise source.error(f"bad JSON: unexpected {first}", line)
+            stack.pop()
+            continue
+        if first == '"':
+            value = _string(token, source, line)
+            line += token.count("\n")
+            if key is None and type(holder) is _Object:
+                key = value
+                continue
+        elif first == "{":
+            value = _Object()
+            value.line = line
+            stack.append(value)
+            limits.NESTING.check(len(stack) // 4, Place(source.url, line))
+        elif token == "[":
+            stack.append(value := [])
+        elif token.isspace():
+            continue
+        else:
+            value = _Bare(token)
+            line += token.count("\n")
+        if type(holder) is not _Object:
+            holder.append(value)
+        elif key is None:
+            raise source.error(f"bad JSON: expected a key in double quotes, but found {token[:30]!r}", line)
+        else:
+            holder.append((key, value))
+            key = None
+    if len(stack) > 1 or len(top) != 1 or type(top[0]) is not _Object:
+        raise source.error("bad JSON: the file " + ("ends too soon" if len(stack) > 1 else "is not one object"), line)
+    return top[0]
+
+
+def _string(token: str, source: Source, line: int) -> str:
+    if len(token) > 1 and "\\" not in token:
+        return token[1:-1]
+    try:
+        return json.loads(token, strict=False).encode(errors="replace").decode()
+    except json.JSONDecodeError as error:
+        raise source.error(f"bad JSON: {error.msg.removesuffix(' starting at')}", line) from None
+
+
+def _children(content: list[tuple[str, Any]], parent_tag: str) -> Iterator[tuple[str, _Object, str]]:
+    """The elements within one: each with its tag, its content and its containerField."""
+    for key, value in sorted(content, key=lambda pair: pair[0] not in _EARLY):
+        if key[:1] in "@#":
+            continue
+        for item in value if type(value) is list else [value]:
+            if type(item) is not _Object:
+                continue
+            if key[0] != "-":
+                yield key, item, ""
+                continue
+            for tag, inner in item:
+                if type(inner) is _Object:
+                    yield tag, inner, key[1:]
+
+
+def _attributes(content: _Object, container: str) -> dict[str, str]:
+    attributes = {key[1:]: _attribute(value) for key, value in content if key[:1] == "@"}
+    if container:
+        attributes.setdefault("containerField", container)
+    return attributes
+
+
+def _attribute(value: Any) -> str:
+    """As XML would have it."""
+    if type(value) is _Bare:
+        return "" if value == "null" else value.strip("[]")
+    if type(value) is str:
+        return value
+    return " ".join(quoted(item) if type(item) is str else item.strip("[]") for item in value if isinstance(item, str))
+
+
+def _lines(value: Any) -> str:
+    return value if isinstance(value, str) else "\n".join(line for line in value if isinstance(line, str))
+
+
+def _json(value: Any) -> str:
+    if isinstance(value, str):
+        return value if type(value) is _Bare else json.dumps(value)
+    return f"[{', '.join(_json(item) for item in value if isinstance(item, str))}]"

@@ -1,0 +1,91 @@
+"""From a file's bytes to its text."""
+
+import json
+import os
+import re
+
+from x3drt.core.diagnostics import Place
+from x3drt.formats.source import Source
+
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+_LONG = 1 << 15
+_NUMBERS = re.compile(rb"[-+.,\d\seE]{64}")
+_FIRST_LINE_END = re.compile(rb"[\r\n]")
+
+
+def utf8(source: Source) -> bytes:
+    """The file as UTF-8 with no byte-order mark. What cannot be decoded becomes U+FFFD, with a warning."""
+    data = source.data
+    encoding = json.detect_encoding(data)
+    if encoding == "utf-8":
+        if data.isascii():
+            return data
+        declared = _DECLARED_ENCODING.match(data)
+        encoding = declared[1].decode() if declared else encoding
+    try:
+        text = data.decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise source.error(f"the character encoding {encoding} is not known", 1) from None
+    if (damage := text.find("\ufffd")) >= 0:
+        line = len(re.findall("\r\n?|\n", text[:damage])) + 1
+        source.diagnostics.warn(f"some bytes are not {encoding} text, and were replaced", Place(source.url, line))
+    return text.encode(errors="replace")
+
+
+def unix_lines(data: bytes) -> bytes:
+    """Where lines end in LF already, a CR is part of some string, and stays."""
+    end = _FIRST_LINE_END.search(data)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if end and end[0] == b"\r" else data
+
+
+class LongLists:
+    """Takes long lists of numbers out of a file, so that no parser has to scan or copy them.
+
+    Each leaves a marker, which looks like a number and has as many lines as the list had.
+    """
+
+    def __init__(self, data: bytes, openers: bytes, closers: bytes) -> None:
+        self.file_size = len(data)
+        self._lists: list[memoryview] = []
+        self._mark = f"0@{os.urandom(6).hex()}@"
+        parts, done, probe = [], 0, _LONG
+        while probe < len(data):
+            if _NUMBERS.match(data, probe):
+                start = (
+                    max(data.rfind(opener, probe - 2 * _LONG * (probe > 2 * _LONG), probe) for opener in openers) + 1
+                )
+                end = _first_of(data, closers, probe, len(data))
+                if done < start and end - start > _LONG and _first_of(data, b"<&#{[]\"'", start, end) == end:
+                    lines = b"\n" * data.count(b"\n", start, end)
+                    parts += [data[done:start], f"{self._mark}{len(self._lists)}@".encode(), lines]
+                    self._lists.append(memoryview(data)[start:end])
+                    done = end
+                probe = end
+            probe += _LONG
+        #: The file without the lists.
+        self.rest = b"".join([*parts, data[done:]]) if parts else data
+
+    def __bool__(self) -> bool:
+        return bool(self._lists)
+
+    def find(self, text: str) -> memoryview | None:
+        """The list, if the text is its marker."""
+        return self._lists[int(text.split("@")[2])] if text.startswith(self._mark) else None
+
+    def restore(self, text: str) -> str:
+        """For text that turns out not to be numbers, such as a table in a Script."""
+        if not self._lists or self._mark not in text:
+            return text
+        head, *marked = text.split(self._mark)
+        for part in marked:
+            number, _, tail = part.partition("@")
+            original = str(self._lists[int(number)], "utf-8")
+            head += original + tail[original.count("\n") :]
+        return head
+
+
+def _first_of(data: bytes, wanted: bytes, start: int, end: int) -> int:
+    for byte in wanted:
+        found = data.find(byte, start, end)
+        end = found if found >= 0 else end
+    return end
