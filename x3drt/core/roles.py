@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from x3drt.core.behaviour import Batch, Context
 from x3drt.core.node import Node
-from x3drt.geometry.arrays import Bools, Floats, Ints
+from x3drt.geometry.arrays import Array, Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh
 
 #: Values of `Grouping.chosen_member` other than an index.
@@ -104,8 +104,9 @@ class Cargo:
     value: Any
     #: Where it came from, of all the URLs that were offered.
     url: str
-    #: Its size in memory.
+    #: Its size in memory, apart from its images, which other content may share.
     size: int = 0
+    images: Sequence[Array] = ()
     #: For a Scene: all its nodes, and those among them that do more than lie there and be drawn.
     nodes: Sequence[Node] = ()
     lively: Sequence[Node] = ()

@@ -47,10 +47,13 @@ def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> 
 
 def _pack(value: Any, url: str) -> Cargo:
     if not isinstance(value, Scene):
-        return Cargo(value, url, value.nbytes if isinstance(value, np.ndarray) else len(value))
+        return Cargo(value, url, images=[value]) if isinstance(value, np.ndarray) else Cargo(value, url, len(value))
     nodes = list(walk([value.root], running=True))
     lively = [node for node in nodes if node.has_lifecycle or isinstance(node, ViewDependent)]
-    return Cargo(value, url, sum(map(_size, nodes)), nodes, lively, not lively or _is_drawable(value))
+    arrays = {id(held): held for node in nodes for held in node.__dict__.values() if type(held) is np.ndarray}.values()
+    images = [array for array in arrays if array.ndim == 3]
+    size = _BYTES_PER_NODE * len(nodes) + sum([array.nbytes for array in arrays if array.ndim != 3])
+    return Cargo(value, url, size, images, nodes, lively, not lively or _is_drawable(value))
 
 
 def _is_drawable(scene: Scene) -> bool:
@@ -65,7 +68,3 @@ def _is_drawable(scene: Scene) -> bool:
             leads_on |= node.table_role in ("tile", "inline")
             stack += node.group_members() if isinstance(node, Grouping) else ()
     return not leads_on
-
-
-def _size(node: Node) -> int:
-    return _BYTES_PER_NODE + sum([value.nbytes for value in node.__dict__.values() if type(value) is np.ndarray])

@@ -12,6 +12,7 @@ from functools import partial
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
 from x3drt.core.roles import Cargo, Loadable, LoadState, Ticket
+from x3drt.streaming.footprint import Footprint
 from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.workers import Executor
 
@@ -31,7 +32,8 @@ class Pager:
         #: Called with content before it counts as loaded, and when it leaves memory.
         self.on_arrival: list[Callable[[Cargo], None]] = []
         self.on_eviction: list[Callable[[Cargo], None]] = []
-        self.bytes_resident = self.files_loaded = 0
+        self.resident = Footprint()
+        self.files_loaded = 0
         self._load, self._executor, self._diagnostics = load, executor, diagnostics
         self._tickets: set[Ticket] = set()
         self._cache: dict[Ticket, None] = {}  # loaded but not held, least recently used first
@@ -52,7 +54,7 @@ class Pager:
 
     @property
     def over_budget(self) -> bool:
-        return self.bytes_resident > self.settings.memory
+        return self.resident.bytes > self.settings.memory
 
     def keep(self, nodes: Sequence[Loadable], wanted: Sequence[bool]) -> None:
         """Holds or lets go of each node's content. Content in the cache is back at once."""
@@ -132,7 +134,7 @@ class Pager:
     def trim(self, pinned: Collection[Loadable]) -> None:
         """Evicts cached content, but for the pinned nodes', until memory is within the budget."""
         for ticket in list(self._cache):
-            if self.bytes_resident <= _LOW_WATER * self.settings.memory:
+            if self.resident.bytes <= _LOW_WATER * self.settings.memory:
                 break
             if ticket.node not in pinned:
                 self._discard(ticket)
@@ -187,7 +189,7 @@ class Pager:
             self._diagnostics.report(Severity.MISSING, error.message, error.place)
             return
         ticket.state, ticket.cargo = LOADED, outcome
-        self.bytes_resident += outcome.size
+        self.resident.add(outcome)
         self.files_loaded += 1
         if not ticket.held:
             self._cache[ticket] = None
@@ -208,6 +210,6 @@ class Pager:
         del ticket.node.__dict__["ticket"]
         cargo, ticket.cargo = ticket.cargo, None
         if cargo is not None:
-            self.bytes_resident -= cargo.size
+            self.resident.remove(cargo)
             for release in self.on_eviction:
                 release(cargo)

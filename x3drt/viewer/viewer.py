@@ -131,7 +131,7 @@ class Viewer:
             "fly" if self._is_flying else "orbit",
             "frozen" if self._browser.frozen_camera else "",
             f"{len(tiles.selector.drawn_rows())} tiles" if tiles else "",
-            f"{pager.bytes_resident / 2**20:.0f} MB" if pager.bytes_resident else "",
+            f"{pager.resident.bytes / 2**20:.0f} MB" if pager.resident.bytes else "",
             f"loading {pager.pending}" if pager.pending else "",
         ]
         title = f"{self._name} ({', '.join(filter(None, facts))}) - x3drt"

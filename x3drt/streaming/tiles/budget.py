@@ -7,6 +7,7 @@ import numpy as np
 
 from x3drt.core.diagnostics import Diagnostics, Severity
 from x3drt.core.roles import Loadable
+from x3drt.streaming.footprint import Footprint
 from x3drt.streaming.pager import Pager
 
 if TYPE_CHECKING:
@@ -49,8 +50,8 @@ class MemoryPressure:
             self._may_refine, self._memory = False, pager.settings.memory
             return True
         if self.coarsening > 1 and self._may_refine and not loading:
-            needed = sum(node.ticket.cargo.size for node in pinned() if node.ticket and node.ticket.cargo)
-            self._may_refine = needed < _ROOM_TO_REFINE * pager.settings.memory
+            needed = Footprint(node.ticket.cargo for node in pinned() if node.ticket and node.ticket.cargo)
+            self._may_refine = needed.bytes < _ROOM_TO_REFINE * pager.settings.memory
             if self._may_refine:
                 self.coarsening = max(self.coarsening / _STEP, 1.0)
                 return True

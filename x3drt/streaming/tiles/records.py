@@ -33,7 +33,6 @@ TILE = np.dtype(
         ("drawn", np.bool_),
         # Working values of the kernel. A stamp is true when it equals the serial number of the plan.
         ("verdict", np.uint8),
-        ("planes", np.uint8),  # a bit for each frustum plane that the volume crosses
         ("open", np.bool_),  # every REPLACE tile above gives way to its children
         ("sheltered", np.bool_),  # some tile above can stand in for this one
         ("gives_way", np.bool_),

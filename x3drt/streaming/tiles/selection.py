@@ -44,7 +44,6 @@ from x3drt.streaming.tiles.records import (
 )
 
 Record = Any
-_ALL_PLANES, _OUTSIDE = 31, -1
 
 # The kernels make no arrays, and without numba's runtime its reference counting drops out of the inner loops.
 _kernel = njit(cache=True, error_model="numpy", _nrt=False)
@@ -72,26 +71,21 @@ def _push_children(tiles: Array, tile: Record, lists: Array) -> None:
 
 
 @_helper
-def _cull(volume: Record, view: Record, planes: int) -> int:
-    """Those of the planes that the volume crosses, or _OUTSIDE if it lies wholly behind one."""
-    if planes == 0 or volume.kind == UNBOUNDED:
-        return planes
+def _is_culled(volume: Record, view: Record) -> bool:
+    """Whether the volume lies wholly behind one of the frustum's planes."""
     centre, half, axes = volume.centre, volume.half, volume.axes
-    crossed = 0
     for index in range(5):
-        if planes >> index & 1:
-            x, y, z = view.planes[index, 0], view.planes[index, 1], view.planes[index, 2]
+        x, y, z = view.planes[index, 0], view.planes[index, 1], view.planes[index, 2]
+        behind = -(x * centre[0] + y * centre[1] + z * centre[2] + view.planes[index, 3])
+        if behind > 0 and volume.kind != UNBOUNDED:
             reach = half[0]
             if volume.kind != SPHERE:
                 reach = 0.0
                 for axis in range(3):
                     reach += half[axis] * abs(x * axes[axis, 0] + y * axes[axis, 1] + z * axes[axis, 2])
-            inside = x * centre[0] + y * centre[1] + z * centre[2] + view.planes[index, 3]
-            if inside < -reach:
-                return _OUTSIDE
-            if inside < reach:
-                crossed |= 1 << index
-    return crossed
+            if behind > reach:
+                return True
+    return False
 
 
 @_helper
@@ -153,7 +147,7 @@ def _is_requested(tile: Record, volumes: Array, view: Record) -> bool:
 
 @_helper
 def _content_in_view(tile: Record, volumes: Array, view: Record) -> bool:
-    return tile.content_volume == NO_ROW or _cull(volumes[tile.content_volume], view, tile.planes) != _OUTSIDE
+    return tile.content_volume == NO_ROW or not _is_culled(volumes[tile.content_volume], view)
 
 
 @_helper
@@ -180,7 +174,7 @@ def _linked_tiles_in_view(tiles: Array, volumes: Array, link: Record, view: Reco
     _push_children(tiles, link, lists)
     while lists[STACK, 0]:
         tile = tiles[_pop(lists)]
-        if _cull(volumes[tile.volume], view, _ALL_PLANES) != _OUTSIDE:
+        if not _is_culled(volumes[tile.volume], view):
             if not tile.link or tile.drawable or tile.unopened:
                 return True
             _push_children(tiles, tile, lists)
@@ -190,9 +184,8 @@ def _linked_tiles_in_view(tiles: Array, volumes: Array, link: Record, view: Reco
 @_helper
 def _judge(tiles: Array, volumes: Array, tile: Record, view: Record, lists: Array, serial: int) -> bool:
     """Whether the tile is visible."""
-    planes = _cull(volumes[tile.volume], view, _ALL_PLANES if tile.parent == NO_ROW else tiles[tile.parent].planes)
-    tile.seen_stamp, tile.planes = serial, planes
-    if planes == _OUTSIDE:
+    tile.seen_stamp = serial
+    if _is_culled(volumes[tile.volume], view):
         tile.verdict = CULLED
         return False
     tile.verdict = VISITED if _is_requested(tile, volumes, view) else OUTSIDE_REQUEST
