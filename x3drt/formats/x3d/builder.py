@@ -142,7 +142,7 @@ class Builder:
         if cls is not None:
             return cls
         if name not in self._unknown:
-            self._unknown[name] = X3DUnknownNode.derive(name.replace("\0", ""), {})
+            self._unknown[name] = X3DUnknownNode.derive(name.replace("\0", ""), {}, written_in=self.encoding)
             scope: Scope | None = self.scope
             while scope and not (scope.prototype and scope.prototype.name == name):
                 scope = scope.outer
@@ -236,7 +236,7 @@ class Builder:
         """A value for a name that is no member of the open node."""
         node = self.stack[-1]
         if isinstance(node, X3DUnknownNode):
-            node.written_in, node.written_fields = self.encoding, node.written_fields | {name: text}
+            node.written_fields = node.written_fields | {name: text}
         elif name in node.ignored_attributes:
             pass
         elif field_named(type(node), name):

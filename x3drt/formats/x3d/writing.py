@@ -1,0 +1,45 @@
+"""Writing a scene in the encoding that a file's name asks for."""
+
+import gzip
+from collections.abc import Iterator
+from pathlib import Path
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.memory import collector_paused
+from x3drt.core.scene import Scene
+from x3drt.formats.output import replacing
+from x3drt.formats.x3d.classic_writer import ClassicWriter
+from x3drt.formats.x3d.json_writer import JsonWriter
+from x3drt.formats.x3d.names import classic_name, xml_name
+from x3drt.formats.x3d.outline import Encoding, Outline
+from x3drt.formats.x3d.writer import Writer
+from x3drt.formats.x3d.xml_writer import XmlWriter
+
+_XML = Encoding("XML", xml_name, "XML"), XmlWriter
+_CLASSIC = Encoding("Classic", classic_name, "Classic"), ClassicWriter
+_VRML97 = Encoding("VRML97", classic_name, "Classic"), ClassicWriter
+_JSON = Encoding("JSON", xml_name, "JSON"), JsonWriter
+_PLAIN: dict[str, tuple[Encoding, type[Writer]]] = {".x3d": _XML, ".x3dv": _CLASSIC, ".wrl": _VRML97, ".x3dj": _JSON}
+_GZIPPED = {".x3dz": _XML, ".x3dvz": _CLASSIC, ".wrz": _VRML97, ".x3djz": _JSON}
+_ENCODINGS = _PLAIN | _GZIPPED | {suffix + ".gz": encoding for suffix, encoding in _PLAIN.items()}
+
+#: In lower case. Some have two parts, so test with `name.lower().endswith(X3D_SUFFIXES)`.
+X3D_SUFFIXES = tuple(_ENCODINGS)
+
+
+def write_x3d(scene: Scene, path: Path) -> None:
+    """Whatever has to be dropped or renamed is reported to the scene's diagnostics."""
+    suffix = next(filter(path.name.lower().endswith, X3D_SUFFIXES), None)
+    if suffix is None:
+        raise X3DError(f"cannot tell an X3D encoding from the name {path.name}; end it in {', '.join(_PLAIN)}")
+    with collector_paused(), replacing(path) as file:
+        if suffix in _PLAIN:
+            file.writelines(_chunks(scene, suffix))
+        else:
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
+                compressed.writelines(_chunks(scene, suffix))
+
+
+def _chunks(scene: Scene, suffix: str) -> Iterator[bytes]:
+    encoding, writer = _ENCODINGS[suffix]
+    return writer(Outline(scene, encoding)).chunks()
