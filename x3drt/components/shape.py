@@ -45,10 +45,13 @@ class InstancedShape(X3DShapeNode, component="X_ITE"):
     scaleOrientations = Field(MFRotation)
     centers = Field(MFVec3f)
 
+    def instance_count(self) -> int:
+        return max(map(len, (self.translations, self.rotations, self.scales, self.scaleOrientations, self.centers)))
+
     def instance_matrices(self) -> Floats:
         lists = self.translations, self.rotations, self.scales, self.scaleOrientations, self.centers
         defaults = (0, 0, 0), (0, 0, 1, 0), (1, 1, 1), (0, 0, 1, 0), (0, 0, 0)
-        rows = np.arange(max(map(len, lists)))
+        rows = np.arange(self.instance_count())
         *parts, centers = (
             np.asarray(given if len(given) else [default], np.float64).take(rows, 0, mode="clip")
             for given, default in zip(lists, defaults, strict=True)

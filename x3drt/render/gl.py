@@ -1,0 +1,183 @@
+"""The OpenGL 3.3 calls and constants in use, under their usual names: `gl.BindBuffer(gl.ARRAY_BUFFER, 0)`.
+
+PyOpenGL finds the library and its entry points. They are bound here rather than through `OpenGL.GL`, whose import
+takes longer than drawing a small scene, and whose calls each give up the GIL and then wait for a busy worker to hand
+it back. Pointers are plain integers, so the caller keeps the array alive. Any context must be current.
+"""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from x3drt.geometry.arrays import Array
+
+POINTS, LINES, TRIANGLES = 0, 1, 4
+UNSIGNED_BYTE, UNSIGNED_INT, FLOAT = 0x1401, 0x1405, 0x1406
+ZERO, ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 0, 1, 0x302, 0x303
+GEQUAL, FRONT, BACK, CW, CCW = 0x206, 0x404, 0x405, 0x900, 0x901
+CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST, CLIP_DISTANCE0 = 0xB44, 0xB71, 0xBE2, 0xC11, 0x3000
+PROGRAM_POINT_SIZE, TEXTURE_CUBE_MAP_SEAMLESS = 0x8642, 0x884F
+DEPTH_BUFFER_BIT, COLOR_BUFFER_BIT = 0x100, 0x4000
+LOWER_LEFT, ZERO_TO_ONE, SAMPLE_POSITION, OUT_OF_MEMORY = 0x8CA1, 0x935F, 0x8E50, 0x505
+EXTENSIONS, NUM_EXTENSIONS = 0x1F03, 0x821D
+MAX_TEXTURE_SIZE, MAX_RENDERBUFFER_SIZE, MAX_SAMPLES, MAX_TEXTURE_BUFFER_SIZE = 0xD33, 0x84E8, 0x8D57, 0x8C2B
+
+ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, COPY_WRITE_BUFFER, TEXTURE_BUFFER = 0x8892, 0x8893, 0x8F37, 0x8C2A
+STREAM_DRAW, STATIC_DRAW, DYNAMIC_DRAW = 0x88E0, 0x88E4, 0x88E8
+
+TEXTURE0, TEXTURE_2D_ARRAY, TEXTURE_CUBE_MAP, TEXTURE_CUBE_MAP_POSITIVE_X = 0x84C0, 0x8C1A, 0x8513, 0x8515
+DEPTH_COMPONENT, RED, GREEN, RG, RGB, RGBA = 0x1902, 0x1903, 0x1904, 0x8227, 0x1907, 0x1908
+R8, RG8, RGB8, RGBA8, RGBA32UI, DEPTH_COMPONENT32F = 0x8229, 0x822B, 0x8051, 0x8058, 0x8D70, 0x8CAC
+UNPACK_ALIGNMENT, TEXTURE_MAX_LEVEL, TEXTURE_SWIZZLE_R = 0xCF5, 0x813D, 0x8E42
+TEXTURE_MAG_FILTER, TEXTURE_MIN_FILTER, TEXTURE_WRAP_S, TEXTURE_WRAP_T = 0x2800, 0x2801, 0x2802, 0x2803
+TEXTURE_BORDER_COLOR, TEXTURE_MAX_ANISOTROPY = 0x1004, 0x84FE
+NEAREST, LINEAR = 0x2600, 0x2601
+NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_NEAREST, NEAREST_MIPMAP_LINEAR, LINEAR_MIPMAP_LINEAR = range(0x2700, 0x2704)
+REPEAT, CLAMP_TO_BORDER, CLAMP_TO_EDGE, MIRRORED_REPEAT = 0x2901, 0x812D, 0x812F, 0x8370
+
+FRAMEBUFFER, READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, RENDERBUFFER = 0x8D40, 0x8CA8, 0x8CA9, 0x8D41
+COLOR_ATTACHMENT0, DEPTH_ATTACHMENT, FRAMEBUFFER_COMPLETE = 0x8CE0, 0x8D00, 0x8CD5
+FRAGMENT_SHADER, VERTEX_SHADER, GEOMETRY_SHADER, LINK_STATUS = 0x8B30, 0x8B31, 0x8DD9, 0x8B82
+
+#: Arguments, then the result after a colon: integer, float, double, pointer or size, string.
+_SIGNATURES = {
+    "ActiveTexture": "i",
+    "AttachShader": "ii",
+    "BindBuffer": "ii",
+    "BindFramebuffer": "ii",
+    "BindRenderbuffer": "ii",
+    "BindSampler": "ii",
+    "BindTexture": "ii",
+    "BindVertexArray": "i",
+    "BlendFuncSeparate": "iiii",
+    "BlitFramebuffer": "iiiiiiiiii",
+    "BufferData": "ippi",
+    "BufferSubData": "ippp",
+    "CheckFramebufferStatus": "i:i",
+    "Clear": "i",
+    "ClearColor": "ffff",
+    "ClearDepth": "d",
+    "ClipControl": "ii",
+    "ColorMask": "iiii",
+    "CompileShader": "i",
+    "CopyTexSubImage2D": "iiiiiiii",
+    "CreateProgram": ":i",
+    "CreateShader": "i:i",
+    "CullFace": "i",
+    "DeleteProgram": "i",
+    "DeleteShader": "i",
+    "DepthFunc": "i",
+    "DepthMask": "i",
+    "Disable": "i",
+    "DrawArrays": "iii",
+    "DrawArraysInstanced": "iiii",
+    "DrawElementsInstanced": "iiipi",
+    "Enable": "i",
+    "EnableVertexAttribArray": "i",
+    "Finish": "",
+    "FramebufferRenderbuffer": "iiii",
+    "FrontFace": "i",
+    "GenerateMipmap": "i",
+    "GetError": ":i",
+    "GetIntegerv": "ip",
+    "GetMultisamplefv": "iip",
+    "GetProgramInfoLog": "iipp",
+    "GetProgramiv": "iip",
+    "GetShaderInfoLog": "iipp",
+    "GetStringi": "ii:s",
+    "GetUniformLocation": "is:i",
+    "LinkProgram": "i",
+    "MultiDrawArrays": "ippi",
+    "MultiDrawElements": "ipipi",
+    "PixelStorei": "ii",
+    "ReadPixels": "iiiiiip",
+    "RenderbufferStorageMultisample": "iiiii",
+    "SamplerParameterf": "iif",
+    "SamplerParameterfv": "iip",
+    "SamplerParameteri": "iii",
+    "Scissor": "iiii",
+    "ShaderSource": "iipp",
+    "TexBuffer": "iii",
+    "TexImage2D": "iiiiiiiip",
+    "TexImage3D": "iiiiiiiiip",
+    "TexParameteri": "iii",
+    "TexSubImage3D": "iiiiiiiiiip",
+    "Uniform1i": "ii",
+    "Uniform4fv": "iip",
+    "Uniform4uiv": "iip",
+    "UseProgram": "i",
+    "VertexAttribDivisor": "ii",
+    "VertexAttribIPointer": "iiiip",
+    "VertexAttribPointer": "iiiiip",
+    "Viewport": "iiii",
+}
+_TYPES = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double, "p": ctypes.c_void_p, "s": ctypes.c_char_p}
+#: These wait for the picture, so the workers may as well run meanwhile.
+_WAITING = {"Finish", "ReadPixels"}
+
+
+def __getattr__(name: str) -> Any:
+    signature = "ip" if name.startswith(("Gen", "Delete")) and name.endswith("s") else _SIGNATURES.get(name)
+    if signature is None:
+        raise AttributeError(name)
+    from OpenGL.platform import PLATFORM
+
+    exported = getattr(PLATFORM.GL, f"gl{name}", None)  # Windows exports only OpenGL 1.1
+    address = ctypes.cast(exported or PLATFORM.getExtensionProcedure(f"gl{name}".encode()), ctypes.c_void_p).value
+    arguments, _, result = signature.partition(":")
+    prototype = ctypes.CFUNCTYPE if name in _WAITING else ctypes.PYFUNCTYPE
+    function = globals()[name] = prototype(_TYPES.get(result), *map(_TYPES.__getitem__, arguments))(address or 0)
+    return function
+
+
+def _call(name: str, *arguments: object) -> Any:
+    return (globals().get(name) or __getattr__(name))(*arguments)
+
+
+def pointer(array: Array) -> int:
+    """Where a contiguous array's numbers lie."""
+    return array.ctypes.data
+
+
+def create(kind: str) -> int:
+    """A new object. `kind` is Buffers, Textures, VertexArrays and so on."""
+    name = ctypes.c_int()
+    _call(f"Gen{kind}", 1, ctypes.byref(name))
+    return name.value
+
+
+def delete(kind: str, *names: int) -> None:
+    _call(f"Delete{kind}", len(names), (ctypes.c_int * len(names))(*names))
+
+
+def integer(name: int) -> int:
+    value = ctypes.c_int()
+    _call("GetIntegerv", name, ctypes.byref(value))
+    return value.value
+
+
+def extensions() -> set[str]:
+    return {_call("GetStringi", EXTENSIONS, index).decode() for index in range(integer(NUM_EXTENSIONS))}
+
+
+def switch(capability: int, on: object) -> None:
+    _call("Enable" if on else "Disable", capability)
+
+
+def reserve(buffer: int, size: int, usage: int = STATIC_DRAW) -> None:
+    """Gives a buffer that many bytes, of no particular value."""
+    _call("BindBuffer", COPY_WRITE_BUFFER, buffer)
+    _call("BufferData", COPY_WRITE_BUFFER, size, None, usage)
+
+
+def write(buffer: int, offset: int, array: Array) -> None:
+    array = np.ascontiguousarray(array)
+    _call("BindBuffer", COPY_WRITE_BUFFER, buffer)
+    _call("BufferSubData", COPY_WRITE_BUFFER, offset, array.nbytes, pointer(array))
+
+
+def stream(buffer: int, array: Array) -> None:
+    """Replaces a buffer's storage, so that nothing waits for draws that still read the old."""
+    reserve(buffer, array.nbytes, STREAM_DRAW)
+    write(buffer, 0, array)

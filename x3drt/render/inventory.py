@@ -1,0 +1,225 @@
+"""Keeps the items, their meshes and their looks in step with the scene. Python runs only for what has changed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from x3drt.components.shape import Appearance, InstancedShape, X3DAppearanceChildNode, X3DShapeNode
+from x3drt.components.texture_coordinates import MultiTextureCoordinate
+from x3drt.components.texturing import TextureProperties
+from x3drt.core import limits
+from x3drt.core.behaviour import Batch
+from x3drt.core.fields import Field
+from x3drt.core.memory import collector_paused
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import Cargo, Geometry
+from x3drt.geometry.arrays import Bools, Ints
+from x3drt.geometry.mesh import Mesh
+from x3drt.render.items import NOT_PLACED, Items
+from x3drt.render.looks import LookKey, Looks
+from x3drt.render.mesh_store import MeshKey, MeshStore, TexturedMesh
+from x3drt.render.pools import Generator
+from x3drt.render.textures import Textures
+from x3drt.runtime.meshes import Meshes
+from x3drt.runtime.tables import Leaves, SceneTables
+
+_APPEARANCE_NODES = Appearance, X3DAppearanceChildNode, TextureProperties
+
+
+class _Prepared(NamedTuple):
+    """Some shapes, uploaded. `picks` says which of them have something to draw, and the rest is for those."""
+
+    picks: list[int]
+    look_keys: list[LookKey]
+    mesh_keys: list[MeshKey]
+    looks: Ints
+    ranges: Ints
+
+
+class Inventory:
+    def __init__(self, meshes: Meshes) -> None:
+        self.items, self.store, self.textures = Items(), MeshStore(), Textures()
+        self.looks = Looks(self.textures)
+        #: For each item, whether the scene shows it. A new array whenever that may have changed.
+        self.shown: Bools = np.zeros(0, bool)
+        self._meshes = meshes
+        # For each leaf as it was last seen: its serial, and the `id` of its geometry.
+        self._serials, self._geometries = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._leaves_revision = self._tables_revision = -1
+        self._edited_shapes: set[Node] = set()
+        self._edited_geometries: dict[int, Geometry] = {}
+        self._arrivals: dict[Cargo, tuple[list[LookKey], list[MeshKey]]] = {}
+
+    def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
+        """Watches the cascade."""
+        if field.initializable and field.name != "visible" and isinstance(nodes[0], (X3DShapeNode, *_APPEARANCE_NODES)):
+            self.touch(nodes)
+
+    def touch(self, nodes: Sequence[Node]) -> None:
+        self.looks.touch(nodes)
+        self._edited_shapes.update(node for node in nodes if node.table_role == "shape")
+
+    def touch_geometries(self, geometries: list[Geometry]) -> None:
+        self._edited_geometries.update(zip(map(id, geometries), geometries, strict=True))
+
+    def upload(self, cargo: Cargo) -> None:
+        """Puts arriving content on the GPU, ahead of the frame that first shows it."""
+        if isinstance(cargo.value, np.ndarray):
+            self.textures.flat(cargo.value)
+        elif shapes := [node for node in cargo.nodes if node.table_role == "shape"]:
+            prepared = self._prepare(shapes, _geometries(shapes))
+            self._arrivals[cargo] = prepared.look_keys, prepared.mesh_keys
+
+    def evict(self, cargo: Cargo) -> None:
+        """Frees what was never shown. The rest goes with its last item."""
+        if image := self.textures.find(id(cargo.value)):
+            self.textures.free_unused([image])
+        elif arrival := self._arrivals.pop(cargo, None):
+            self.looks.free_unused(self.looks.find(arrival[0]))
+            self.store.free_unused(self.store.find(arrival[1]))
+
+    def sync(self, tables: SceneTables) -> None:
+        leaves, items = tables.leaves("shape"), self.items
+        stale = [one.leaf for shape in self._edited_shapes for one in tables.instances(shape)]
+        self._edited_shapes.clear()
+        stale += self._follow_looks()
+        if stale or leaves.revision != self._leaves_revision:
+            self._follow_leaves(tables, leaves, stale)
+        if self._edited_geometries and (stale := self._follow_geometries(tables)):
+            self._follow_leaves(tables, leaves, stale)
+        if tables.revision != self._tables_revision:
+            used = items.leaf[: items.end] >= 0
+            moved = np.flatnonzero(used & (tables.frames.moved[items.frame[: items.end]] > self._tables_revision))
+            if len(moved):
+                items.place(moved, tables.frames.world, self.store.ranges)
+            self._tables_revision = tables.revision
+            self._find_shown(tables)
+
+    def close(self) -> None:
+        self.store.pools.close()
+        self.textures.close()
+
+    def _find_shown(self, tables: SceneTables) -> None:
+        self.shown = np.append(tables.shown(tables.leaves("shape")), False)[self.items.leaf[: self.items.end]]
+
+    def _rows_of(self, leaves: Bools) -> Ints:
+        return np.flatnonzero(np.append(leaves, False)[self.items.leaf[: self.items.end]])
+
+    def _follow_leaves(self, tables: SceneTables, leaves: Leaves, stale: list[int]) -> None:
+        """Makes anew the items of the leaves that have come or gone, and of the stale ones."""
+        grown = np.zeros(leaves.end - len(self._serials), np.int64)
+        self._geometries = np.append(self._geometries, grown)
+        changed = np.append(self._serials, grown) != leaves.serial[: leaves.end]
+        changed[stale] = True
+        self._serials, self._leaves_revision = leaves.serial[: leaves.end].copy(), leaves.revision
+        self._geometries[changed] = 0
+        items, gone = self.items, self._rows_of(changed)
+        ranges, looks, placements = items.range[gone], items.look[gone], items.placement[gone]
+        self.store.release(ranges, items.owns[gone])
+        np.subtract.at(self.looks.rows.users, looks, 1)
+        items.placements.release(placements[placements != NOT_PLACED].tolist())
+        items.release(gone.tolist())
+        with collector_paused():
+            self._add(tables, leaves, np.flatnonzero(changed & (self._serials != 0)))
+        if len(gone):  # only now, for an edited shape keeps most of what it had
+            self.store.free_unused(ranges)
+            self.looks.free_unused(looks)
+        items.arrangement += 1
+        self._find_shown(tables)
+
+    def _add(self, tables: SceneTables, leaves: Leaves, new: Ints) -> None:
+        shapes = leaves.node[new].tolist()
+        geometries = _geometries(shapes)
+        self._geometries[new] = list(map(id, geometries))
+        prepared = self._prepare(shapes, geometries)
+        if not prepared.picks:
+            return
+        items, counts = self.items, np.ones(len(prepared.picks), np.intp)
+        instanced = [(at, shapes[pick]) for at, pick in enumerate(prepared.picks) if _is_instanced(shapes[pick])]
+        matrices = [shape.instance_matrices() for _, shape in instanced]
+        counts[[at for at, _ in instanced]] = list(map(len, matrices))
+        limits.INSTANCES.check(len(items) + counts.sum())
+        rows, leaf = items.allocate_many(int(counts.sum())), new[prepared.picks].repeat(counts)
+        items.leaf[rows], items.frame[rows], items.look[rows] = leaf, leaves.frame[leaf], prepared.looks.repeat(counts)
+        if instanced:
+            which = np.zeros(len(counts), bool)
+            which[[at for at, _ in instanced]] = True
+            placements = items.placements.allocate_many(sum(map(len, matrices)))
+            items.placement[rows[which.repeat(counts)]] = placements
+            items.placements.matrix[placements] = np.concatenate(matrices)
+        items.range[rows], items.owns[rows] = self.store.acquire(prepared.ranges.repeat(counts), rows)
+        np.add.at(self.looks.rows.users, prepared.looks, counts)
+        items.paint(rows, self.looks.rows.material[items.look[rows]])
+        if self._tables_revision >= 0:  # the first `sync` places every row anyway
+            items.place(rows, tables.frames.world, self.store.ranges)
+
+    def _prepare(self, shapes: list[Any], geometries: list[Geometry | None]) -> _Prepared:
+        present = [at for at, geometry in enumerate(geometries) if geometry is not None and _has_instances(shapes[at])]
+        made = self._meshes.of([geometries[at] for at in present])  # type: ignore[misc]
+        drawn = {at: mesh for at, mesh in zip(present, made, strict=True) if mesh is not None and _has_content(mesh)}
+        picks, keys = list(drawn), list[MeshKey](drawn.values())
+        look_keys = [(resolve(shapes[at].appearance, Appearance), shapes[at].linear_colors) for at in picks]
+        looks = self.looks.prepare(look_keys)
+        for index in np.flatnonzero(self.looks.rows.textured[looks]).tolist():
+            keys[index] = _textured(drawn[picks[index]], geometries[picks[index]])
+        return _Prepared(picks, look_keys, keys, looks, self.store.prepare(keys))
+
+    def _follow_looks(self) -> list[int]:
+        """Repaints the items of edited Appearances, and gives the leaves whose meshes must be uploaded anew."""
+        table, items = self.looks.rows, self.items
+        if not self.looks.out_of_date:
+            return []
+        textured, styles = table.textured.copy(), table.style.copy()
+        edited = np.zeros(len(textured), bool)
+        edited[self.looks.refresh()] = True
+        rows = np.flatnonzero(edited[items.look[: items.end]] & (items.leaf[: items.end] >= 0))
+        looks = items.look[rows]
+        items.paint(rows, table.material[looks])
+        items.arrangement += bool((styles != table.style).any())
+        return items.leaf[rows[textured[looks] != table.textured[looks]]].tolist()
+
+    def _follow_geometries(self, tables: SceneTables) -> list[int]:
+        """Rewrites in place the ranges of edited geometry, and gives the leaves for which that will not do."""
+        edited, self._edited_geometries = self._edited_geometries, {}
+        items, store = self.items, self.store
+        stale = np.isin(self._geometries, list(edited))
+        rows = self._rows_of(stale)
+        ids = self._geometries[items.leaf[rows]]
+        ranges, firsts, which = np.unique(items.range[rows], return_index=True, return_inverse=True)
+        alone = np.bincount(which, ids == ids[firsts][which], len(ranges)) == store.ranges.users[ranges]
+        geometries = [edited[key] for key in ids[firsts].tolist()]
+        rewritten = np.zeros(len(ranges), bool)
+        for at, (row, mesh) in enumerate(zip(ranges.tolist(), self._meshes.of(geometries), strict=True)):
+            if alone[at] and mesh is not None:
+                textured = isinstance(store.ranges.key[row], TexturedMesh)
+                rewritten[at] = store.rewrite(row, _textured(mesh, geometries[at]) if textured else mesh)
+        done = rows[rewritten[which]]
+        items.place(done, tables.frames.world, store.ranges)
+        stale[items.leaf[done]] = False
+        stale[items.leaf[rows[~rewritten[which]]]] = True
+        return np.flatnonzero(stale).tolist()
+
+
+def _geometries(shapes: list[Any]) -> list[Geometry | None]:
+    return [resolve(shape.geometry, Geometry) for shape in shapes]
+
+
+def _is_instanced(shape: Node) -> bool:
+    return isinstance(shape, InstancedShape)
+
+
+def _has_instances(shape: Node) -> bool:
+    return not isinstance(shape, InstancedShape) or shape.instance_count() > 0
+
+
+def _has_content(mesh: Mesh) -> bool:
+    return len(mesh.positions if mesh.indices is None else mesh.indices) > 0
+
+
+def _textured(mesh: Mesh, geometry: Node | None) -> TexturedMesh:
+    field = getattr(geometry, "texCoord", None)
+    multi = resolve(field, MultiTextureCoordinate)
+    sets: list[Any] = [resolve(one, Node) for one in (multi.texCoord if multi else [field])]
+    generators = [Generator(one.mode, tuple(one.parameter.tolist())) if hasattr(one, "mode") else None for one in sets]
+    return TexturedMesh(mesh, tuple(generators) if any(generators) else ())

@@ -1,0 +1,110 @@
+"""The table of all that can be drawn: a row for each instance of a shape, mirrored in a buffer texture."""
+
+import numpy as np
+
+from x3drt.core.columns import Columns, column
+from x3drt.core.diagnostics import X3DError
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.render import gl
+from x3drt.render.mesh_store import Ranges
+
+NOT_PLACED = -1
+ITEMS_UNIT = 1  # the texture unit of the buffer texture
+
+_TEXELS, _ROW_BYTES = 4, 64
+#: Changed rows that lie closer together than this go up in one write.
+_WORTH_A_WRITE = 512
+
+
+class Placements(Columns):
+    """The matrices of InstancedShapes' instances."""
+
+    matrix = column(0, np.float64, (4, 4))
+
+
+class Items(Columns):
+    #: Its row among the scene's shape leaves, -1 in an unused row; and the frame that this stands in.
+    leaf = column(-1, np.intp)
+    frame = column(0, np.intp)
+    placement = column(NOT_PLACED, np.int32)
+    range = column(0, np.intp)
+    #: The range's vertices carry this row's number; otherwise it is drawn as an instance.
+    owns = column(False, bool)
+    look = column(0, np.intp)
+    mirrored = column(False, bool)
+    #: In world coordinates: the mesh's origin, and the centre and the radius of a sphere around it, NaN if none.
+    origin = column(0, np.float64, (3,))
+    sphere = column(np.nan, np.float64, (4,))
+    #: What shape.vert reads, and whether the GPU has yet to see it.
+    texels = column(0, np.float32, (_TEXELS, 4))
+    unsent = column(False, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.placements = Placements()
+        #: Grow when the order of drawing may have changed, and when a sphere may have.
+        self.arrangement = self.motion = 0
+
+    def paint(self, rows: Ints, materials: Ints) -> None:
+        self.texels.view(np.uint32)[rows, 3], self.unsent[rows] = materials, True
+
+    def place(self, rows: Ints, worlds: Floats, ranges: Ranges) -> None:
+        """Takes up the matrices of the rows' frames."""
+        matrices, at, placed = worlds[self.frame[rows]], self.range[rows], self.placement[rows] != NOT_PLACED
+        if placed.any():
+            matrices[placed] = matrices[placed] @ self.placements.matrix[self.placement[rows[placed]]]
+        self.texels[rows, :3] = matrices[:, :3]
+        # With the items along the last axis, every step below is one pass over contiguous numbers.
+        linear = np.ascontiguousarray(matrices[:, :3, :3].transpose(1, 2, 0))
+        origins = matrices[:, :3, 3].T + (linear * ranges.origin[at].T).sum(1)
+        centres = origins + (linear * ranges.centre[at].T).sum(1)
+        radii = np.sqrt(((np.abs(linear) * ranges.half_size[at].T).sum(1) ** 2).sum(0))
+        radii[~np.isfinite(radii + centres.sum(0))] = np.nan
+        self.origin[rows], self.sphere[rows], self.unsent[rows] = origins.T, np.vstack([centres, radii]).T, True
+        (a, b, c), (d, e, f), (g, h, i) = linear
+        mirrored = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
+        self.motion += 1
+        if (mirrored != self.mirrored[rows]).any():
+            self.mirrored[rows] = mirrored
+            self.arrangement += 1
+
+
+class ItemBuffer:
+    """Matrices are sent relative to an anchor near the camera, so that float32 suffices where it can be seen.
+
+    Sending them relative to the camera itself would rewrite every row in every frame.
+    """
+
+    def __init__(self) -> None:
+        self.anchor = np.full(3, np.nan)
+        self.bytes = 0
+        self._buffer, self._texture = gl.create("Buffers"), gl.create("Textures")
+        self._most_rows = gl.integer(gl.MAX_TEXTURE_BUFFER_SIZE) // _TEXELS
+
+    def bind(self) -> None:
+        gl.ActiveTexture(gl.TEXTURE0 + ITEMS_UNIT)
+        gl.BindTexture(gl.TEXTURE_BUFFER, self._texture)
+
+    def update(self, items: Items, focus: Floats, leeway: float) -> None:
+        """Sends what has changed and binds the texture. The anchor moves if it is further than that from `focus`."""
+        self.bind()
+        unsent = items.unsent[: items.end]
+        if not np.abs(focus - self.anchor).max() <= leeway:
+            self.anchor, unsent[:] = focus, True
+        if items.end * _ROW_BYTES > self.bytes:
+            if items.end > self._most_rows:
+                raise X3DError(f"the scene has {items.end:,} shapes, and this OpenGL can hold {self._most_rows:,}")
+            self.bytes, unsent[:] = min(len(items.texels), self._most_rows) * _ROW_BYTES, True
+            gl.reserve(self._buffer, self.bytes, gl.DYNAMIC_DRAW)
+            gl.TexBuffer(gl.TEXTURE_BUFFER, gl.RGBA32UI, self._buffer)
+        if unsent.any():
+            rows = np.flatnonzero(unsent)
+            for near in np.split(rows, np.flatnonzero(np.diff(rows) > _WORTH_A_WRITE) + 1):
+                span = slice(int(near[0]), int(near[-1]) + 1)
+                items.texels[span, :3, 3] = items.origin[span] - self.anchor
+                gl.write(self._buffer, span.start * _ROW_BYTES, items.texels[span])
+            unsent[:] = False
+
+    def close(self) -> None:
+        gl.delete("Textures", self._texture)
+        gl.delete("Buffers", self._buffer)

@@ -1,0 +1,91 @@
+"""The layers of a picture, each with its camera and its bound nodes. A scene with no LayerSet has one."""
+
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from x3drt.components.core import X3DBindableNode
+from x3drt.components.environmental_effects import Fog, X3DBackgroundNode
+from x3drt.components.layering import LayerSet, Viewport
+from x3drt.components.navigation import NavigationInfo, Viewpoint, X3DViewpointNode
+from x3drt.core.node import resolve
+from x3drt.render.lens import Reach, Rectangle
+from x3drt.render.scopes import TOP_LAYER, Scopes
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.tables import SceneTables
+from x3drt.runtime.viewpoints import viewpoint_camera
+from x3drt.runtime.world import World
+
+B = TypeVar("B", bound=X3DBindableNode)
+
+
+class LayerView(NamedTuple):
+    #: Its row among the scene's layer leaves, or `TOP_LAYER`.
+    row: int
+    #: It is seen through the camera that the caller gave.
+    active: bool
+    camera: Camera
+    rectangle: Rectangle
+    reach: Reach
+    headlight: bool
+    background: X3DBackgroundNode | None
+    fog: Fog | None
+
+
+def layer_views(world: World, tables: SceneTables, scopes: Scopes, camera: Camera) -> list[LayerView]:
+    """From the back to the front."""
+    sets = tables.leaves("layer_set")
+    if not len(sets):
+        return [_Layer(world, tables, None, TOP_LAYER).view(camera, active=True)]
+    layer_set: LayerSet = sets.node[sets.used()[0]]
+    rows = {0: TOP_LAYER}
+    for number in range(1, len(layer_set.layers) + 1):
+        layer = layer_set.layer(number)
+        if layer and layer.visible and tables.instances(layer):
+            rows[number] = tables.instances(layer)[0].leaf
+    order = [number for number in dict.fromkeys(layer_set.order.tolist()) if number in rows]
+    return [_Layer(world, tables, scopes, rows[one]).view(camera, one == layer_set.activeLayer) for one in order]
+
+
+class _Layer(NamedTuple):
+    world: World
+    tables: SceneTables
+    #: None if there are no other layers.
+    scopes: Scopes | None
+    row: int
+
+    def view(self, camera: Camera, active: bool) -> LayerView:
+        rectangle, viewpoint = Rectangle(0, 0, *camera.size), self.bound(X3DViewpointNode)  # type: ignore[type-abstract]
+        if self.row != TOP_LAYER and (port := resolve(self.tables.leaves("layer").node[self.row].viewport, Viewport)):
+            rectangle = rectangle.part(port.fractions())
+            camera = replace(camera, size=(max(rectangle.width, 1), max(rectangle.height, 1)))
+        if not active:
+            camera = viewpoint_camera(self.world, viewpoint or Viewpoint(), camera.size)
+        navigation = (viewpoint and resolve(viewpoint.navigationInfo, NavigationInfo)) or self.bound(NavigationInfo)
+        headlight = navigation is None or navigation.headlight
+        background, fog = self.bound(X3DBackgroundNode), self.bound(Fog)
+        return LayerView(self.row, active, camera, rectangle, _reach(viewpoint, navigation), headlight, background, fog)
+
+    def bound(self, kind: type[B]) -> B | None:
+        """The bound node; or if that stands in another layer, this one's first."""
+        bound = kind.bound(self.world)
+        if self.scopes is None:
+            return bound
+        leaves = self.tables.leaves("bindable")
+        rows = [row for row in leaves.used().tolist() if self.scopes.layer_of(leaves.frame[row]) == self.row]
+        own = [node for node in leaves.node[rows].tolist() if isinstance(node, kind)]
+        return bound if bound in own else next(iter(own), None)
+
+
+def _reach(viewpoint: X3DViewpointNode | None, navigation: NavigationInfo | None) -> Reach:
+    reach = Reach()
+    if navigation is not None:
+        reach = reach._replace(far=_length(navigation.visibilityLimit))
+        if len(navigation.avatarSize) and _length(navigation.avatarSize[0]):
+            reach = reach._replace(usual_near=float(navigation.avatarSize[0]) / 2)
+    if viewpoint is not None:
+        reach = reach._replace(near=_length(viewpoint.nearDistance), far=_length(viewpoint.farDistance) or reach.far)
+    return reach
+
+
+def _length(value: float) -> float:
+    return value if 0 < value < 1e15 else 0

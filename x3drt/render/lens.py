@@ -1,0 +1,77 @@
+"""A camera's projection.
+
+Depth is a float that runs from 1 at the near plane to 0 at the far one. A float is finest near 0, just where
+perspective crowds the distances together, so the relative precision is the same at a doorstep and from orbit.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pyrr import matrix44
+
+from x3drt.geometry.arrays import Array, Floats
+from x3drt.runtime.camera import Camera
+
+_NO_LIMIT = 1e15
+#: The near plane comes this close, as a share of the scene's depth, so that a tiny model is not cut away.
+_NEAR_SHARE = 1e-3
+
+
+class Rectangle(NamedTuple):
+    """In pixels from the bottom left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def part(self, fractions: tuple[float, ...]) -> "Rectangle":
+        left, right = (self.x + round(share * self.width) for share in fractions[:2])
+        bottom, top = (self.y + round(share * self.height) for share in fractions[2:])
+        return Rectangle(left, bottom, max(right - left, 0), max(top - bottom, 0))
+
+
+class Reach(NamedTuple):
+    """What the scene says about the clipping planes, in metres; 0 where it says nothing."""
+
+    near: float = 0
+    far: float = 0
+    #: Half the avatar's radius.
+    usual_near: float = 0.125
+
+
+class Lens:
+    def __init__(self, camera: Camera, reach: Reach, nearest: float, farthest: float) -> None:
+        """All that is to be drawn lies between `nearest` and `farthest` along the view."""
+        self.camera = camera
+        self.rotation, self.position = camera.world_from_eye[:3, :3].T, camera.world_from_eye[:3, 3]
+        self.near = reach.near or max(min(reach.usual_near, farthest * _NEAR_SHARE), 1e-9)
+        if camera.ortho_height:  # depth is even, so the planes close in on the scene
+            margin = (farthest - nearest + camera.ortho_height) * _NEAR_SHARE + abs(farthest) * 1e-6
+            self.near = max(self.near, nearest - margin)
+            self.far = max(min(reach.far or math.inf, farthest + margin), self.near + margin)
+            y, x = camera.ortho_height / 2, camera.ortho_height / 2 * camera.aspect
+            rows = matrix44.create_orthogonal_projection(-x, x, -y, y, self.far, self.near, np.float64).T
+        else:
+            self.far = max(reach.far or _NO_LIMIT, self.near * (1 + _NEAR_SHARE))
+            angle = math.degrees(camera.fovy)
+            rows = matrix44.create_perspective_projection(angle, camera.aspect, self.far, self.near, np.float64).T
+        rows[2] = (rows[2] + rows[3]) / 2  # from -1..1 to 0..1
+        self._clip_from_eye = np.ascontiguousarray(rows, np.float32)
+
+    def to_eye(self, points: Floats) -> Floats:
+        return (points - self.position) @ self.rotation.T
+
+    def uniforms(self, anchor: Floats) -> dict[str, Array | int]:
+        eye_from_anchor = np.empty((3, 4), np.float32)
+        eye_from_anchor[:, :3], eye_from_anchor[:, 3] = self.rotation, self.to_eye(anchor)
+        return {"eye_from_anchor": eye_from_anchor, "clip_from_eye": self._clip_from_eye}
+
+    def metres(self, depth: Floats) -> Floats:
+        """Along the view, from the depth buffer's values; infinite where nothing is drawn."""
+        scale, shift = self._clip_from_eye[2, 2:].tolist()
+        values = depth.astype(np.float64)
+        with np.errstate(divide="ignore"):
+            distances = (shift - values) / scale if self.camera.ortho_height else shift / (values + scale)
+        return np.where(depth > 0, distances, np.inf).astype(np.float32)

@@ -1,0 +1,83 @@
+"""The scene's lights, as lighting.glsl reads them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.render.lens import Lens
+from x3drt.runtime.tables import SceneTables
+
+#: On one shape; as many as the uniforms that OpenGL 3.3 promises have room for.
+MOST_LIGHTS = 32
+_NO_CONE = 4.0, 5.0  # a beam width and a cut-off angle beyond any angle
+_ENDLESS = 1e30
+
+HEADLIGHT = np.array([[(0, 0, 1, 0), (1, 1, 1, 0), (0, 0, 0, 0), (1, 0, 0, 0), (0, 0, 0, 0)]], np.float32)
+
+
+class Lights:
+    """A row for each of the scene's light leaves. Nodes are read after an event on a light, and not in every frame."""
+
+    def __init__(self) -> None:
+        #: Switched on and shown.
+        self.shining: list[bool] = []
+        self.edited = True
+        self._read = self._placed = -1
+
+    def update(self, tables: SceneTables) -> None:
+        leaves = tables.leaves("light")
+        if self.edited or leaves.revision != self._read:
+            self.edited, self._read, self._placed = False, leaves.revision, -1
+            nodes = leaves.node[: leaves.end].tolist()
+            self._on = np.array([node is not None and node.on for node in nodes], bool)
+            self._local = np.array([_row(node) if node else HEADLIGHT[0] for node in nodes], float).reshape(-1, 5, 4)
+        if tables.revision != self._placed and leaves.end:
+            self._placed = tables.revision
+            matrices, world = tables.frames.world[leaves.frame[: leaves.end]], self._local.copy()
+            self._positional = positional = world[:, 0, 3] > 0
+            for vector in (0, 4):
+                world[:, vector, :3] = transforms.transform_vectors(matrices, world[:, vector, :3])
+            places, ways = world[:, 0, :3] + matrices[:, :3, 3], normalized(world[:, 0, :3])
+            world[:, 0, :3], world[:, 4, :3] = np.where(positional[:, None], places, ways), normalized(world[:, 4, :3])
+            # The radius and the attenuation are in the light's own units.
+            scale = transforms.largest_scale(matrices)
+            world[:, 1, 3] *= scale
+            world[:, 3, 1:3] /= scale[:, None] ** (1, 2)
+            self._world = world
+            self.shining = (self._on & tables.shown(leaves) & np.isfinite(world).all((1, 2))).tolist()
+
+    def seen_by(self, lens: Lens) -> Floats:
+        """All the rows, in the eye's frame."""
+        if not self.shining:
+            return HEADLIGHT[:0]
+        rows = self._world.copy()
+        rows[self._positional, 0, :3] -= lens.position
+        rows[:, ::4, :3] = rows[:, ::4, :3] @ lens.rotation.T
+        return rows.astype(np.float32)
+
+
+def nearest_lights(lights: Floats) -> Floats:
+    """As many as a shape can have: the directional ones, then those nearest the eye."""
+    distances = (lights[:, 0, :3] ** 2).sum(1) * lights[:, 0, 3]
+    return lights[np.argsort(distances, kind="stable")[:MOST_LIGHTS]]
+
+
+def _row(light: Any) -> list[tuple[float, ...]]:
+    direction, location = getattr(light, "direction", (0, 0, -1)), getattr(light, "location", None)
+    direct, ambient = (
+        [max(share, 0) * part for part in light.color] for share in (light.intensity, light.ambientIntensity)
+    )
+    beam, cut_off = _NO_CONE
+    if hasattr(light, "cutOffAngle"):
+        cut_off = min(light.cutOffAngle, math.pi / 2)
+        beam = min(light.beamWidth, cut_off)
+    return [
+        (*location, 1) if location else (-direction[0], -direction[1], -direction[2], 0),
+        (*direct, min(getattr(light, "radius", 0), _ENDLESS)),
+        (*ambient, beam),
+        (*getattr(light, "attenuation", (1, 0, 0)), cut_off),
+        (*direction, 0),
+    ]

@@ -1,0 +1,62 @@
+// The standard's lighting equations, for Material and for PhysicalMaterial.
+const float PI = 3.14159265;
+
+#if LIGHTS > 0
+// Five for each: the way to it, or its place and 1 | direct colour, radius | ambient colour, beam width |
+// attenuation, cut-off angle | the axis of its cone.
+uniform vec4 lights[5 * LIGHTS];
+
+// The unit vector towards a light, and the share of it that arrives.
+vec4 reaching(int at) {
+#ifdef POSITIONAL_LIGHTS
+    if (lights[at].w == 0.0) return vec4(lights[at].xyz, 1.0);
+    vec3 way = lights[at].xyz - surface.position;
+    float range = length(way);
+    way /= range;
+    float share = step(range, lights[at + 1].w) / max(dot(lights[at + 3].xyz, vec3(1.0, range, range * range)), 1.0);
+    float angle = acos(clamp(dot(-way, lights[at + 4].xyz), -1.0, 1.0));
+    float beam = lights[at + 2].w, cut_off = lights[at + 3].w;
+    return vec4(way, share * clamp((cut_off - angle) / max(cut_off - beam, 1e-6), 0.0, 1.0));
+#else
+    return vec4(lights[at].xyz, 1.0);
+#endif
+}
+#endif
+
+vec3 phong(vec3 normal, vec3 view, vec3 ambient, vec3 diffuse, vec3 specular, float shininess) {
+    vec3 sum = vec3(0.0);
+#if LIGHTS > 0
+    for (int at = 0; at < 5 * LIGHTS; at += 5) {
+        vec4 light = reaching(at);
+        vec3 direct = diffuse * max(dot(normal, light.xyz), 0.0);
+#ifdef SPECULAR
+        direct += specular * pow(max(dot(normal, normalize(light.xyz + view)), 1e-20), 128.0 * shininess);
+#endif
+        sum += light.w * (lights[at + 2].rgb * ambient + lights[at + 1].rgb * direct);
+    }
+#endif
+    return sum;
+}
+
+// glTF's metallic-roughness model: Lambert under a GGX highlight. Colours are linear.
+vec3 physical(vec3 normal, vec3 view, vec3 base, float metallic, float roughness) {
+    vec3 diffuse = base * (1.0 - metallic), head_on = mix(vec3(0.04), base, metallic), sum = vec3(0.0);
+    float spread = max(roughness * roughness * roughness * roughness, 1e-5), seen = max(dot(normal, view), 1e-4);
+#if LIGHTS > 0
+    for (int at = 0; at < 5 * LIGHTS; at += 5) {
+        vec4 light = reaching(at);
+        vec3 halfway = normalize(light.xyz + view);
+        float lit = max(dot(normal, light.xyz), 0.0), aligned = max(dot(normal, halfway), 0.0);
+        float peak = aligned * aligned * (spread - 1.0) + 1.0, grazing = 1.0 - max(dot(view, halfway), 0.0);
+        float masking = lit * sqrt(mix(seen * seen, 1.0, spread)) + seen * sqrt(mix(lit * lit, 1.0, spread));
+        vec3 fresnel = mix(head_on, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
+        vec3 reflected = (1.0 - fresnel) * diffuse + fresnel * 0.5 * spread / (peak * peak * masking);
+        sum += light.w * (lights[at + 2].rgb * base + lights[at + 1].rgb * lit * reflected / PI);
+    }
+#endif
+#ifdef DAYLIGHT
+    // glTF is made to stand under a sky: in a lamp's light alone it is dim, and its metals are black.
+    sum = 1.7 * sum + 0.4 * (diffuse + head_on);
+#endif
+    return sum;
+}

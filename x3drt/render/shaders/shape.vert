@@ -1,0 +1,64 @@
+#include "view.glsl"
+
+layout(location = 0) in uint item;
+layout(location = 1) in vec3 position;
+layout(location = 2) in vec3 normal;
+layout(location = 3) in vec4 color;
+layout(location = 4) in float fog_depth;
+#ifdef UV_SETS
+layout(location = 5) in vec3 uv[UV_SETS];
+#endif
+
+// Four texels an item: three rows of its matrix into the anchor's frame, then its packed material.
+uniform usamplerBuffer items;
+uniform uvec4 back_material;
+uniform vec4 point_size;  // scale, least, most
+uniform vec4 point_attenuation;
+
+out Surface {
+#include "surface.glsl"
+} surface;
+
+void main() {
+    int row = 4 * int(item);
+    vec4 x = uintBitsToFloat(texelFetch(items, row));
+    vec4 y = uintBitsToFloat(texelFetch(items, row + 1));
+    vec4 z = uintBitsToFloat(texelFetch(items, row + 2));
+    vec4 point = vec4(position, 1.0);
+    surface.position = to_eye(vec4(dot(x, point), dot(y, point), dot(z, point), 1.0));
+    gl_Position = to_clip(surface.position);
+#ifdef BACK_SIDE
+    surface.material = back_material;
+#else
+    surface.material = texelFetch(items, row + 3);
+#endif
+#ifdef NORMALS
+    // The cofactors are the inverse transpose but for a factor, and exist even for a shape that is scaled flat.
+    vec3 across = cross(y.xyz, z.xyz);
+    vec3 turned = vec3(dot(across, normal), dot(cross(z.xyz, x.xyz), normal), dot(cross(x.xyz, y.xyz), normal));
+    surface.normal = to_eye(vec4(dot(across, x.xyz) < 0.0 ? -turned : turned, 0.0));
+    surface.normal *= inversesqrt(max(dot(surface.normal, surface.normal), 1e-37));
+#endif
+#ifdef COLORS
+    surface.color = color;
+#endif
+#ifdef UV_SETS
+    for (int set = 0; set < UV_SETS; set++) surface.uv[set] = uv[set];
+#endif
+#ifdef LOCAL_FRAME
+    surface.local_position = position;
+    surface.local_normal = normal;
+#endif
+#ifdef FOG_DEPTHS
+    surface.fog_depth = fog_depth;
+#endif
+#ifdef POINTS
+    float range = length(surface.position);
+    float size = point_size.x / max(dot(point_attenuation.xyz, vec3(1.0, range, range * range)), 1e-9);
+    size = max(round(clamp(size, point_size.y, point_size.z)), 1.0);
+    gl_PointSize = size;
+    // On whole pixels, or antialiasing fades a small point into its neighbours.
+    vec2 pixel = (gl_Position.xy / gl_Position.w + 1.0) * 0.5 * viewport.zw;
+    gl_Position.xy = ((round(pixel - 0.5 * size) + 0.5 * size) * 2.0 / viewport.zw - 1.0) * gl_Position.w;
+#endif
+}

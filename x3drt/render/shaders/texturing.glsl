@@ -1,0 +1,88 @@
+// Texture look-ups. The program's defines declare the samplers, and say which look-up each part of a material uses.
+SAMPLERS
+uniform vec4 texture_matrices[2 * TEXTURES];
+uniform vec4 generator_parameters[8];  // two for each set of coordinates
+uniform uvec4 later_layers;
+uniform vec4 texture_factor;
+
+vec2 transformed(int slot, vec3 uv) {
+    vec3 point = vec3(uv.xy, 1.0);
+    return vec2(dot(texture_matrices[2 * slot].xyz, point), dot(texture_matrices[2 * slot + 1].xyz, point));
+}
+
+vec4 look_up(sampler2DArray images, int slot, vec3 uv) {
+    uint layers = slot < 4 ? surface.material.w : later_layers.x;
+    return texture(images, vec3(transformed(slot, uv), float((layers >> uint(8 * (slot & 3))) & 255u)));
+}
+
+vec4 look_up(samplerCube cube, int slot, vec3 direction) {
+    return texture(cube, direction * vec3(1.0, 1.0, -1.0));  // OpenGL's cube is left-handed
+}
+
+vec3 in_world(vec3 direction) {
+    return mat3(eye_from_anchor[0].xyz, eye_from_anchor[1].xyz, eye_from_anchor[2].xyz) * direction;
+}
+
+vec3 on_sphere(vec3 direction) {
+    return vec3(normalize(direction).xy * 0.5 + 0.5, 0.0);
+}
+
+#ifdef NOISE
+vec3 lattice(vec3 corner) {
+    vec3 seeds = corner * mat3(12.99, 78.23, 37.72, 39.35, 11.14, 83.16, 73.16, 52.24, 9.15);
+    return fract(sin(seeds) * 4375.85);
+}
+
+vec3 solid_noise(vec3 point, int set) {
+    point = point * generator_parameters[2 * set].xyz
+        + vec3(generator_parameters[2 * set].w, generator_parameters[2 * set + 1].xy);
+    vec3 ease = smoothstep(0.0, 1.0, fract(point)), sum = vec3(0.0);
+    for (int corner = 0; corner < 8; corner++) {
+        vec3 offset = vec3(corner & 1, (corner >> 1) & 1, corner >> 2);
+        vec3 weight = mix(1.0 - ease, ease, offset);
+        sum += weight.x * weight.y * weight.z * lattice(floor(point) + offset);
+    }
+    return sum;
+}
+#endif
+
+#ifdef MULTI_TEXTURE
+// MultiTexture's modes, numbered as in `STAGE_MODES`. `a` is the stage's source and `b` the colour so far.
+vec4 combine(int mode, vec4 a, vec4 b, vec4 diffuse) {
+    switch (mode) {
+        case 1: return a;
+        case 2: return b;
+        case 3: return 2.0 * a * b;
+        case 4: return 4.0 * a * b;
+        case 5: return a + b;
+        case 6: return a + b - 0.5;
+        case 7: return 2.0 * (a + b - 0.5);
+        case 8: return a + (1.0 - a) * b;
+        case 9: return a - b;
+        case 10: return mix(b, a, diffuse.a);
+        case 11: return mix(b, a, a.a);
+        case 12: return mix(b, a, texture_factor.a);
+        case 13: return mix(b, a, b.a);
+        case 14: return a + a.a * b;
+        case 15: return a + (1.0 - a.a) * b;
+        case 16: return (1.0 - a) * b + a.a;
+        case 17: return vec4(dot(2.0 * a.rgb - 1.0, 2.0 * b.rgb - 1.0));
+        default: return a * b;
+    }
+}
+
+vec4 stage(int color_mode, int alpha_mode, vec4 a, vec4 b, vec4 diffuse) {
+    return clamp(vec4(combine(color_mode, a, b, diffuse).rgb, combine(alpha_mode, a, b, diffuse).a), 0.0, 1.0);
+}
+#endif
+
+#ifdef NORMAL_MAP
+// Meshes carry no tangents: the frame comes from how the position and the coordinates change across the pixel.
+vec3 bumped(vec3 normal, vec2 uv, vec3 bump) {
+    vec3 across_y = cross(dFdy(surface.position), normal), across_x = cross(normal, dFdx(surface.position));
+    vec3 tangent = across_y * dFdx(uv.x) + across_x * dFdy(uv.x);
+    vec3 bitangent = across_y * dFdx(uv.y) + across_x * dFdy(uv.y);
+    float scale = inversesqrt(max(max(dot(tangent, tangent), dot(bitangent, bitangent)), 1e-37));
+    return normalize((tangent * bump.x + bitangent * bump.y) * scale + normal * bump.z);
+}
+#endif

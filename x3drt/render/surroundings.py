@@ -1,0 +1,82 @@
+"""What a scope does to its shapes in one frame: the shader features that it needs, and their values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.components.clip_plane import ClipPlane
+from x3drt.components.environmental_effects import LocalFog, X3DFogObject
+from x3drt.components.layering import Viewport
+from x3drt.core.diagnostics import Diagnostics
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Array, Floats
+from x3drt.render.layers import LayerView
+from x3drt.render.lens import Lens, Rectangle
+from x3drt.render.lights import HEADLIGHT, MOST_LIGHTS, Lights, nearest_lights
+from x3drt.render.scopes import Scope, Scopes
+from x3drt.runtime.tables import SceneTables
+
+
+class Setting(NamedTuple):
+    #: Only lit shapes need the first, so unlit ones share a program whatever the lights.
+    light_defines: tuple[str, ...]
+    defines: tuple[str, ...]
+    uniforms: dict[str, Array | int]
+    rectangle: Rectangle
+
+
+class Surroundings(dict[int, Setting]):
+    """By scope number, made when first asked for. Good for one layer of one frame."""
+
+    def __init__(
+        self,
+        tables: SceneTables,
+        scopes: Scopes,
+        lights: Lights,
+        layer: LayerView,
+        lens: Lens,
+        anchor: Floats,
+        diagnostics: Diagnostics,
+    ) -> None:
+        self._tables, self._scopes, self._layer, self._lens = tables, scopes.scopes, layer, lens
+        self._shining, self._lights = lights.shining, lights.seen_by(lens)
+        self._global_lights = scopes.global_lights.get(layer.row, [])
+        self._view, self._diagnostics = lens.uniforms(anchor), diagnostics
+        effects = tables.leaves("effect")
+        self._shown_effects = tables.shown(effects).tolist() if effects.end else []
+
+    def __missing__(self, number: int) -> Setting:
+        scope, effects = self._scopes[number], self._tables.leaves("effect")
+        fog: X3DFogObject | None = self._layer.fog
+        fog_matrix = self._tables.world_matrix(fog) if fog else transforms.IDENTITY
+        rectangle, planes = self._layer.rectangle, []
+        for row in filter(self._shown_effects.__getitem__, scope.effects):
+            node, matrix = effects.node[row], self._tables.frames.world[effects.frame[row]]
+            if isinstance(node, Viewport):
+                rectangle = rectangle.part(node.fractions())
+            elif isinstance(node, LocalFog) and node.enabled:
+                fog, fog_matrix = node, matrix
+            elif isinstance(node, ClipPlane) and node.enabled:
+                planes.append(node.plane @ transforms.inverse(matrix) @ self._lens.camera.world_from_eye)
+        lights = self._lights_of(scope)
+        light_defines = (f"LIGHTS {len(lights)}",) + ("POSITIONAL_LIGHTS",) * bool(lights[:, 0, 3].any())
+        light_defines += ("PARALLEL",) * bool(self._lens.camera.ortho_height)
+        defines, uniforms = [], self._view | {"lights": lights, "viewport": np.array(rectangle, np.float32)}
+        if fog is not None and (reach := fog.visibilityRange * transforms.largest_scale(fog_matrix)) > 0:
+            defines += ["FOG"] + ["EXPONENTIAL_FOG"] * (fog.fogType == "EXPONENTIAL")
+            uniforms["fog"] = np.array([*fog.color, reach], np.float32)
+        if planes:
+            defines.append(f"CLIP_PLANES {len(planes)}")
+            uniforms["clip_planes"] = np.array(planes, np.float32)
+        setting = self[number] = Setting(light_defines, tuple(defines), uniforms, rectangle)
+        return setting
+
+    def _lights_of(self, scope: Scope) -> Floats:
+        rows = [row for row in (*self._global_lights, *scope.lights) if self._shining[row]]
+        lights = HEADLIGHT[: self._layer.headlight]
+        if rows:
+            lights = np.concatenate([lights, self._lights[rows]])
+        if len(lights) <= MOST_LIGHTS:
+            return lights
+        self._diagnostics.warn(f"more than {MOST_LIGHTS} lights shine on one shape; those nearest the viewer are used")
+        return nearest_lights(lights)
