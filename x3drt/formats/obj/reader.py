@@ -18,7 +18,7 @@ from x3drt.formats.obj.materials import read_libraries
 from x3drt.formats.obj.statements import Numbers, Statements
 from x3drt.formats.source import Source
 from x3drt.geometry import runs
-from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.arrays import Bools, Floats, Ints
 
 #: Beyond this, float32 steps by more than a millimetre.
 _FAR = 2**14
@@ -64,7 +64,8 @@ class _Reader:
         if not len(vertices.lines):
             raise source.error("an OBJ file needs vertices (`v` lines), and this has none")
         self._positions, self._uv, self._normals = map(_rows, self._lists, (3, 2, 3))
-        self._colors = _vertex_colors(vertices)
+        self._colored = np.diff(vertices.starts) >= 6
+        self._colors = _vertex_colors(vertices, self._colored) if self._colored.any() else None
         self._objects = _Setting(text.arguments(b"o") or text.arguments(b"g"))
         self._materials = _Setting(text.arguments(b"usemtl"))
         self._smoothing = _Setting({at: "" if it in ("off", "0") else it for at, it in text.arguments(b"s").items()})
@@ -146,7 +147,7 @@ class _Reader:
         fields: dict[str, Any] = {
             "coord": (CoordinateDouble if np.abs(points).max() > _FAR else Coordinate)(point=points)
         }
-        if self._colors is not None:
+        if self._colors is not None and self._colored[used].any():
             fields["color"] = Color(color=self._colors[used])
         return fields
 
@@ -160,11 +161,8 @@ def _rows(numbers: Numbers, width: int, skip: int = 0) -> Floats:
     return np.append(numbers.values, 0)[np.where(at < numbers.starts[1:, None], at, -1)]
 
 
-def _vertex_colors(vertices: Numbers) -> Floats | None:
+def _vertex_colors(vertices: Numbers, colored: Bools) -> Floats:
     """Three more numbers after a position, up to 1 or up to 255. Vertices without them are white."""
-    colored = np.diff(vertices.starts) >= 6
-    if not colored.any():
-        return None
     colors = _rows(vertices, 3, skip=3)
     return np.where(colored[:, None], colors / (255 if colors.max() > 1.5 else 1), 1).clip(0, 1)
 

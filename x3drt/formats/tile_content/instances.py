@@ -41,6 +41,7 @@ def instanced_shapes(table: FeatureTable, model: Sequence[Node]) -> tuple[list[I
     return shapes, centre
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def _instance_matrices(table: FeatureTable) -> tuple[Floats, Floats]:
     stored, origin = table.positions()
     positions = stored + origin

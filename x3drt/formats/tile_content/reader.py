@@ -59,7 +59,7 @@ def _read_points(source: Source, tile: TileParts) -> Content:
     if not table.count:
         return Content()
     shape, centre = point_shape(table)
-    has_features = len(tile.batch_json) or "BATCH_ID" in table
+    has_features = bytes(tile.batch_json[:2]) not in (b"", b"{}") or "BATCH_ID" in table
     readers: list[Callable[[], Features]] = [partial(_features, source, tile, table, [shape])] if has_features else []
     return Content(placed([shape], "", centre.tolist()), [], readers)
 

@@ -1,0 +1,310 @@
+import gzip
+import json
+import math
+import struct
+import sys
+
+import DracoPy
+import meshopt
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import x3drt
+from tests.support.models import QUARTERS, TRIANGLE, Gltf, drawn, image_file, nodes_of, parts_of
+
+UV = [[0, 0], [1, 0], [0, 0.25]]
+SQUARE = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]
+QUARTER_TURN_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
+
+
+def textured(gltf, texture, **use):
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": texture, **use}}}
+    return gltf.shape(TEXCOORD_0=UV, material=material)
+
+
+def base_pixels(scene):
+    return nodes_of(scene, "PhysicalMaterial")[0].baseTexture.texture_pixels()
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        Gltf.glb,
+        Gltf.text,
+        lambda gltf: gzip.compress(gltf.glb()),
+        lambda gltf: gltf.glb() + bytes(7),
+        lambda gltf: b"\xef\xbb\xbf" + gltf.text(),
+        lambda gltf: gltf.text().decode().encode("utf-16"),
+    ],
+)
+def test_every_container_gives_the_same_triangle(load, encode):
+    assert_array_equal(drawn(load(encode(Gltf().shape(indices=[1, 2, 0])))), TRIANGLE[[1, 2, 0]])
+
+
+def test_files_beside_the_model_are_fetched_by_the_reader(load, tmp_path):
+    gltf = Gltf()
+    textured(gltf, gltf.add("textures", source=gltf.add("images", uri="b%C3%A9ton%201.png")))
+    (tmp_path / "béton 1.png").write_bytes(image_file())
+    (tmp_path / "my data.bin").write_bytes(gltf.binary)
+    first, second = (load(gltf.text("my%20data.bin")) for _ in range(2))
+    assert_array_equal(base_pixels(first), QUARTERS[::-1])
+    assert base_pixels(first) is base_pixels(second)
+    assert not any(node.has_lifecycle for node in first.walk())
+
+
+def test_a_missing_image_costs_only_its_texture(load):
+    gltf = Gltf()
+    scene = load(textured(gltf, gltf.add("textures", source=gltf.add("images", uri="gone.png"))).glb())
+    assert len(drawn(scene)) == 3
+    assert "gone.png" in str(scene.diagnostics.missing[0])
+
+
+def test_nodes_nest_keep_their_names_and_share_meshes(load):
+    gltf = Gltf(scenes=[{"nodes": [2]}, {"nodes": [0]}], scene=1)
+    mesh, mirror = gltf.mesh(), np.diag([-2.0, 1, 1, 1]).ravel().tolist()
+    gltf.add("nodes", name="Arm", children=[1, 2], translation=[6378137.25, 0, 0], rotation=QUARTER_TURN_Z)
+    gltf.add("nodes", mesh=mesh, scale=[3, 3, 3])
+    gltf.add("nodes", mesh=mesh, matrix=mirror)
+    scene = load(gltf.glb())
+    assert len(nodes_of(scene, "Shape")) == 1
+    assert scene["Arm"].translation == (6378137.25, 0, 0)
+    expected = [[0, 0, 0], [0, 3, 0], [-6, 0, 0], [0, 0, 0], [0, -2, 0], [-2, 0, 0]]
+    assert_allclose(sorted((drawn(scene) - (6378137.25, 0, 0)).round(6).tolist()), sorted(expected))
+
+
+@pytest.mark.parametrize(
+    ("mode", "indices", "expected"),
+    [
+        (0, [3, 1], [3, 1]),
+        (1, None, [0, 1, 2, 3]),
+        (2, [0, 1, 3], [0, 1, 1, 3, 3, 0]),
+        (3, None, [0, 1, 1, 2, 2, 3]),
+        (5, None, [0, 1, 2, 2, 1, 3]),
+        (6, [0, 1, 3, 2], [0, 1, 3, 0, 3, 2]),
+    ],
+)
+def test_primitive_modes(load, mode, indices, expected):
+    assert_array_equal(
+        drawn(load(Gltf().shape(POSITION=SQUARE, mode=mode, indices=indices).glb())), np.take(SQUARE, expected, 0)
+    )
+
+
+def test_without_normals_faces_are_flat(load):
+    bent = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 1]]
+    mesh = parts_of(load(Gltf().shape(POSITION=bent, indices=[0, 1, 2, 2, 1, 3]).glb()))[0].mesh
+    assert mesh.normals is None or len(np.unique(mesh.normals.round(4), axis=0)) == 2
+
+
+def test_interleaved_quantized_and_sparse_accessors(load):
+    gltf = Gltf()
+    rows = np.array([[0, 0, 0, 9], [32767, 0, 0, 9], [0, -32768, 0, 9]], "i2")
+    sparse = {
+        "count": 1,
+        "indices": {"bufferView": gltf.view(b"\0"), "componentType": 5121},
+        "values": {"bufferView": gltf.view(np.array([0, 0, 32767], "i2"))},
+    }
+    view = gltf.view(rows, byteStride=8)
+    position = gltf.accessor(rows[:, :3], "i2", stored=False, bufferView=view, normalized=True, sparse=sparse)
+    assert_array_equal(drawn(load(gltf.shape(POSITION=position).glb())), [[0, 0, 1], [1, 0, 0], [0, -1, 0]])
+
+
+def test_the_core_material(load):
+    gltf = Gltf()
+    texture = gltf.texture(sampler=gltf.add("samplers", magFilter=9728, wrapS=33648, wrapT=33071))
+    material = {
+        "name": "Brass",
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [0.5, 0.25, 1, 0.75],
+            "metallicFactor": 0.5,
+            "roughnessFactor": 0.25,
+            "baseColorTexture": {"index": texture},
+        },
+        "occlusionTexture": {"index": texture, "texCoord": 1, "strength": 0.5},
+        "normalTexture": {"index": texture, "scale": 2},
+        "emissiveFactor": [0, 0.5, 0],
+        "alphaMode": "MASK",
+        "alphaCutoff": 0.125,
+        "doubleSided": True,
+    }
+    scene = load(gltf.shape(TEXCOORD_0=UV, TEXCOORD_1=np.ones((3, 2)), material=material).glb())
+    [shape], brass = nodes_of(scene, "Shape"), scene["Brass"]
+    assert (shape.linear_colors, shape.geometry.solid) == (True, False)
+    assert (shape.appearance.alphaMode, shape.appearance.alphaCutoff) == ("MASK", 0.125)
+    assert (brass.baseColor, brass.transparency, brass.metallic, brass.roughness) == ((0.5, 0.25, 1), 0.25, 0.5, 0.25)
+    assert (brass.emissiveColor, brass.normalScale, brass.occlusionStrength) == ((0, 0.5, 0), 2, 0.5)
+    sampling = brass.baseTexture.textureProperties
+    assert (sampling.boundaryModeS, sampling.boundaryModeT) == ("MIRRORED_REPEAT", "CLAMP_TO_EDGE")
+    assert sampling.magnificationFilter == "NEAREST_PIXEL"
+    sets = {node.mapping: node.point.tolist() for node in shape.geometry.texCoord.texCoord}
+    assert sets[brass.baseTextureMapping] == [[0, 1], [1, 1], [0, 0.75]]
+    assert sets[brass.occlusionTextureMapping] == [[1, 0]] * 3
+
+
+def test_texture_transforms_scale_then_rotate_then_move(load):
+    gltf, transform = Gltf(), {"scale": [2, 4], "rotation": math.pi / 2, "offset": [0.5, 0.25]}
+    scene = load(textured(gltf, gltf.texture(), extensions={"KHR_texture_transform": transform}).glb())
+    s, t = nodes_of(scene, "TextureCoordinate")[0].point.T
+    assert_allclose(np.c_[s, 1 - t], [[0.5, 0.25], [0.5, -1.75], [1.5, 0.25]], atol=1e-6)
+
+
+def test_vertex_colours_are_tinted_by_the_material(load):
+    gltf = Gltf()
+    material = {
+        "pbrMetallicRoughness": {"baseColorFactor": [0.5, 1, 1, 0.5]},
+        "extensions": {"KHR_materials_unlit": {}},
+    }
+    colors = gltf.accessor([[255, 0, 51]] * 3, "u1", normalized=True)
+    scene = load(gltf.shape(COLOR_0=colors, material=material).glb())
+    assert_allclose(nodes_of(scene, "ColorRGBA")[0].color, [[0.5, 0, 0.2, 0.5]] * 3)
+    assert nodes_of(scene, "UnlitMaterial")[0].emissiveColor == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "extension",
+    [
+        {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 0, 0, 1]}},
+        {"KHR_techniques_webgl": {"values": {"u_diffuse": [1, 0, 0, 1], "u_shininess": 3}}},
+    ],
+)
+def test_older_materials_keep_their_colour(load, extension):
+    scene = load(Gltf(extensionsRequired=list(extension)).shape(material={"extensions": extension}).glb())
+    [material] = nodes_of(scene, "PhysicalMaterial")
+    assert (material.baseColor, material.metallic) == ((1, 0, 0), 0)
+
+
+def test_webp(load):
+    gltf = Gltf(extensionsRequired=["EXT_texture_webp"])
+    image = gltf.add("images", bufferView=gltf.view(image_file(kind="WEBP", lossless=True)))
+    textured(gltf, gltf.add("textures", extensions={"EXT_texture_webp": {"source": image}}))
+    assert_array_equal(base_pixels(load(gltf.glb())), QUARTERS[::-1])
+
+
+def test_ktx2_without_its_extra_falls_back_or_names_the_cure(load, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opengl_basisu", None)
+    gltf = Gltf()
+    basis = {"KHR_texture_basisu": {"source": gltf.add("images", bufferView=gltf.view(b"\xabKTX 20\xbb"))}}
+    scene = load(textured(gltf, gltf.texture(extensions=basis)).glb())
+    assert_array_equal(base_pixels(scene), QUARTERS[::-1])
+    assert not scene.diagnostics.problems
+    del gltf.json["textures"][0]["source"]
+    assert "x3drt[ktx2]" in load(gltf.glb()).diagnostics.missing[0].message
+
+
+def test_ktx2(shared):
+    pytest.importorskip("opengl_basisu")
+    scene = x3drt.load(shared / "corpus/tiles/native/CesiumBalloonKTX2/CesiumBalloonKTX2.glb")
+    assert not scene.diagnostics.problems
+    assert nodes_of(scene, "ImageTexture")[0].texture_pixels().std() > 10
+
+
+def test_draco(load):
+    gltf, colors = Gltf(), np.array([[255, 0, 0]] * 3, np.uint8)
+    data = DracoPy.encode(TRIANGLE, [[0, 1, 2]], preserve_order=True, generic_attributes={7: colors})
+    position = DracoPy.decode(data).get_attribute_by_type(DracoPy.AttributeType.POSITION)["unique_id"]
+    draco = {"bufferView": gltf.view(data), "attributes": {"POSITION": position, "COLOR_0": 7}}
+    gltf.shape(
+        POSITION=gltf.accessor(TRIANGLE, stored=False),
+        COLOR_0=gltf.accessor(colors, "u1", stored=False, normalized=True),
+        extensions={"KHR_draco_mesh_compression": draco},
+    )
+    scene = load(gltf.glb())
+    assert_allclose(drawn(scene), TRIANGLE, atol=1e-3)
+    assert_array_equal(nodes_of(scene, "Color")[0].color, colors / 255)
+    gltf.json["bufferViews"][0]["byteLength"] = 20
+    with pytest.raises(x3drt.X3DError, match="Draco"):
+        load(gltf.glb())
+
+
+def test_meshopt(load):
+    gltf = Gltf(buffers=[{}, {"extensions": {"EXT_meshopt_compression": {"fallback": True}}}])
+    gltf.view(meshopt.encode_vertex_buffer(TRIANGLE))
+    packed = gltf.json["bufferViews"][0]
+    extension = {"EXT_meshopt_compression": packed | {"byteStride": 12, "count": 3, "mode": "ATTRIBUTES"}}
+    view = gltf.add("bufferViews", buffer=1, byteLength=36, extensions=extension)
+    gltf.shape(POSITION=gltf.accessor(TRIANGLE, stored=False, bufferView=view))
+    assert_array_equal(drawn(load(gltf.glb())), TRIANGLE)
+
+
+def test_instances_move_before_their_node_does(load):
+    gltf = Gltf()
+    given = {"TRANSLATION": [[0, 0, 1], [5, 0, 0]], "ROTATION": [[0, 0, 0, 1], QUARTER_TURN_Z]}
+    instancing = {"EXT_mesh_gpu_instancing": {"attributes": {name: gltf.accessor(v) for name, v in given.items()}}}
+    scene = load(gltf.shape({"scale": [2, 2, 2], "extensions": instancing}).glb())
+    assert len(nodes_of(scene, "InstancedShape")) == 1
+    assert_allclose(drawn(scene)[[1, 4]], [[2, 0, 2], [10, 2, 0]], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("interpolation", "values", "expected"),
+    [("LINEAR", [0, 8], 2), ("STEP", [3, 8], 3), ("CUBICSPLINE", [0, 0, 1, 0, 8, 0], 1.25 + 4 * 0.140625)],
+)
+def test_animation_plays_through_routes(load, interpolation, values, expected):
+    gltf = Gltf().shape()
+    keys = {"input": gltf.accessor([0, 4]), "output": gltf.accessor([[0, 0, z] for z in values])}
+    for name in ("Walk", "Run"):
+        channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+        gltf.add("animations", name=name, samplers=[keys | {"interpolation": interpolation}], channels=[channel])
+    scene = load(gltf.glb())
+    assert (scene["Walk"].enabled, scene["Run"].enabled) == (True, False)
+    assert_allclose(drawn(scene, time=5)[0], (0, 0, expected), atol=1e-5)
+
+
+def test_morph_weights_and_then_the_skin_apply(load):
+    gltf = Gltf()
+    binds = gltf.accessor([np.eye(4).ravel(), np.eye(4).ravel() + np.eye(16)[12] * -1])
+    gltf.shape(
+        {
+            "skin": gltf.add("skins", joints=[1, 2], inverseBindMatrices=binds),
+            "weights": [0.5],
+            "translation": [9, 9, 9],
+        },
+        JOINTS_0=gltf.accessor([[0, 1, 0, 0]] * 3, "u1"),
+        WEIGHTS_0=[[1, 0, 0, 0], [0, 1, 0, 0], [0.5, 0.5, 0, 0]],
+        targets=[{"POSITION": gltf.accessor([[0, 2, 0]] * 3)}],
+    )
+    gltf.add("nodes", translation=[0, 0, 2], children=[2])
+    gltf.add("nodes", translation=[1, 0, 4])
+    assert_allclose(drawn(load(gltf.glb())), [[0, 1, 2], [1, 1, 6], [0, 3, 4]])
+
+
+def test_a_camera_becomes_a_viewpoint(load):
+    gltf = Gltf().shape()
+    gltf.add("nodes", translation=[1, 2, 3], camera=gltf.add("cameras", perspective={"yfov": 0.5, "znear": 1}))
+    with x3drt.Browser(load(gltf.glb())) as browser:
+        browser.settle()
+        camera = browser.scene_camera()
+    assert (camera.position, camera.fovy) == ((1, 2, 3), pytest.approx(0.5))
+
+
+def version_1():
+    text = json.dumps({"asset": {"version": "1.0"}, "scene": "a", "nodes": {"n": {}}}).encode()
+    return struct.pack("<4s4I", b"glTF", 1, 20 + len(text), len(text), 0) + text
+
+
+def broken(kind, **changes):
+    gltf = Gltf(scenes=[{"nodes": [0]}]).shape()
+    gltf.json[kind][0] |= changes
+    return gltf.glb()
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (version_1(), "glTF 1.0"),
+        (Gltf(extensionsUsed=["KHR_gaussian_splatting"]).shape().glb(), "splats"),
+        (Gltf(extensionsUsed=["EXT_primitive_voxels"]).shape(mode=2147483648).glb(), "voxels"),
+        (Gltf(extensionsRequired=["ACME_warp"]).shape().glb(), "ACME_warp"),
+        (Gltf().shape().glb()[:-9], "cut short"),
+        (Gltf().shape(NORMAL=[[0, 0, 1]]).glb(), "NORMAL"),
+        (broken("nodes", children=[0]), "own ancestor"),
+        (broken("nodes", mesh=-1), "mesh"),
+        (broken("nodes", mesh=5), "not there"),
+        (broken("accessors", count=4), "does not fit"),
+        (broken("accessors", count=2**39, bufferView=None), "limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_read_is_named(load, data, words):
+    with pytest.raises(x3drt.X3DError, match=f"content: .*{words}"):
+        load(data)
