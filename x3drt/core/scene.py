@@ -38,6 +38,8 @@ class Scene:
         self.routes: dict[Route, int] = {}
         self.version, self.profile = "4.0", "Full"
         self.components: dict[str, int] = {}
+        #: Read from tile content, which has Z up where X3D has Y.
+        self.z_up = False
         #: The header's `meta` statements, as their attributes: name, content and so on.
         self.meta: list[dict[str, str]] = []
         #: PROTO and EXTERNPROTO declarations, in their order.

@@ -5,7 +5,7 @@ from types import TracebackType
 
 from x3drt.core.diagnostics import Place, X3DError
 
-_SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, ArithmeticError, RecursionError, struct.error)
+_SIGNS_OF_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error)
 
 
 class DamageGuard:

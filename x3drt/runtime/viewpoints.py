@@ -53,7 +53,7 @@ def framing_camera(world: World, size: Sequence[int]) -> Camera:
 def is_z_up(world: World) -> bool:
     """3D Tiles have Z up, where X3D has Y."""
     tiles = world.tables.leaves("tile")
-    return any(tile.contentUpAxis and not tile.geoOrigin for tile in tiles.node[tiles.used()])
+    return world.scene.z_up or any(tile.contentUpAxis and not tile.geoOrigin for tile in tiles.node[tiles.used()])
 
 
 def scene_bounds(world: World) -> Floats | None:

@@ -33,8 +33,9 @@ class Content:
     #: Called only when somebody asks for features.
     feature_readers: list[Callable[[], "Features"]] = field(default_factory=list)
 
-    def scene(self, source: Source) -> Scene:
+    def scene(self, source: Source, *, z_up: bool) -> Scene:
         scene = Scene(self.nodes, source.url, source.diagnostics)
+        scene.z_up = z_up
         for route in self.routes:
             scene.connect(route)
         if self.feature_readers:
@@ -55,7 +56,8 @@ def read_gltf(source: Source) -> Scene:
         graph = Graph(Document(source, memoryview(source.data)), cameras=not source.up_axis)
     # A model with a centre on the Earth is tile content, even when it is opened by itself.
     centre = earth_centre(graph)
-    return model_content(graph, source.up_axis or ("Y" if centre else ""), centre).scene(source)
+    up_axis = source.up_axis or ("Y" if centre else "")
+    return model_content(graph, up_axis, centre).scene(source, z_up=bool(up_axis))
 
 
 def earth_centre(graph: Graph) -> Vector | None:

@@ -130,7 +130,8 @@ class _Reader:
         if groups.min() < groups.max():  # each smoothing group gets its own copy of a vertex, which makes the crease
             positions = positions + groups.repeat(sizes) * len(self._positions)
         used, index = _renumbered(positions, ends)
-        fields = self._points(used % len(self._positions)) | {"coordIndex": index}
+        fields = self._points(used % len(self._positions))
+        fields["coordIndex"] = index
         if keyword == b"l":
             return IndexedLineSet(**fields)
         if uv.min() >= 0:

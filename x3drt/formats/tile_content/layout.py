@@ -35,7 +35,7 @@ def tiles_in(data: memoryview) -> Iterator[TileParts]:
     waiting = [data]
     while waiting:
         data = waiting.pop()
-        if data[:4] == b"cmpt":
+        if bytes(data[:4]) == b"cmpt":
             waiting += reversed(list(_members(data)))
         elif data[:4] == MAGIC:
             yield TileParts(MAGIC, b"", data[:0], data[:0], data[:0], data)

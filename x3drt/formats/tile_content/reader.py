@@ -26,7 +26,7 @@ def read_tile_content(source: Source) -> Scene:
             whole.nodes += content.nodes
             whole.routes += content.routes
             whole.feature_readers += content.feature_readers
-    return whole.scene(source)
+    return whole.scene(source, z_up=True)
 
 
 def _read_batched(source: Source, tile: TileParts) -> Content:
