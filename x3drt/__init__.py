@@ -19,6 +19,7 @@ _HOMES = {
     "features": "api.feature_access",
     "load": "api.loading",
     "save": "api.saving",
+    "validate": "operations.validation.validator",
     "view": "viewer.viewer",
 }
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "load",
     "nodes",
     "save",
+    "validate",
     "view",
 ]
 
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from x3drt.api.saving import save
     from x3drt.core.diagnostics import Diagnostics, X3DError
     from x3drt.core.scene import Scene
+    from x3drt.operations.validation.validator import validate
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings

@@ -31,6 +31,10 @@ _READERS: dict[str, Callable[[Source, Loadable], Any]] = {
 }
 
 
+def read_content(source: Source, node: Loadable) -> Any:
+    return _READERS[node.content_kind](source, node)
+
+
 def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> Cargo:
     """Fetches and decodes the first of the node's URLs that works. Runs on a worker thread."""
     errors = []
@@ -39,7 +43,7 @@ def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> 
         try:
             source = Source.fetch(url, fetcher, diagnostics, node.source_url)
             source.up_axis = getattr(node, "up_axis", "")
-            return _pack(_READERS[node.content_kind](source, node), url)
+            return _pack(read_content(source, node), url)
         except X3DError as error:
             errors.append(error)
     raise errors[0] if errors else X3DError(f"{node.type_name} has no URL", node.source_place)

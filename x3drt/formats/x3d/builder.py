@@ -102,6 +102,7 @@ class Builder:
         self.members = Members(parsers)
         self.scene = Scene(url=source.url, diagnostics=source.diagnostics)
         self.scope = Scope(self.scene)
+        self.scope.prototypes = {prototype.name: prototype for prototype in source.prototypes}
         #: The nodes that are open, below the holder of the root nodes.
         self.stack: list[Node] = [self.scene.root]
         #: The fields that open nodes have declared so far.

@@ -168,6 +168,12 @@ class Host:
             named[name] = self._node(node)
             named[name].def_name = name
 
+    def do_export(self, handle: int, name: str, node: int | None) -> None:
+        exports = self._scene(handle).exports
+        exports.pop(name, None)
+        if node is not None:
+            exports[name] = self._node(node)
+
     def do_meta(self, handle: int, name: str, content: str | None) -> str | None:
         scene = self._scene(handle)
         if content is not None:

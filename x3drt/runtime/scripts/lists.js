@@ -102,26 +102,29 @@ for (const name of [Symbol.iterator, ..."at every find findIndex forEach include
 for (const name of ["filter", "slice"])
   listMethods[name] = function (...given) { return this.constructor.convert(this._items[name](...given)); };
 
+function packed(items, width) {
+  if (width === 1) return new Float64Array(items).buffer;
+  const numbers = new Float64Array(items.length * width);
+  for (let i = 0, at = 0; i < items.length; i++) for (let k = 0, row = items[i]._v; k < width; k++) numbers[at++] = row[k];
+  return numbers.buffer;
+}
+
 function defineList(name, item) {
   const Class = defineClass(name, (_, values) => Class.convert(values.length === 1 ? values[0] : values), listMethods);
   addMethods(Class.prototype, { _item: item });
-  const build = (items) => {
-    const list = Object.create(Class.prototype);
-    list._items = items(list);
+  const own = (items) => {
+    const list = { __proto__: Class.prototype, _items: items };
+    if (!item.primitive) for (let i = 0; i < items.length; i++) items[i]._owner = list;
     return new Proxy(list, listTraps);
   };
   Class.convert = (value) => {
     const values = value?._items ?? (Array.isArray(value) || ArrayBuffer.isView(value) ? value : value == null ? [] : [value]);
-    return build((list) => Array.from(values, (one) => list._adopt(one)));
+    return own(Array.from(values, item.convert));
   };
-  const own = (items) => build((list) => {
-    if (!item.primitive) for (const one of items) one._owner = list;
-    return items;
-  });
   const { width } = item;
   types[name] = {
     convert: Class.convert,
-    encode: (list) => (width ? new Float64Array(list._items.flatMap(item.encode)).buffer : list._items.map(item.encode)),
+    encode: (list) => (width ? packed(list._items, width) : list._items.map(item.encode)),
     decode(data) {
       if (!width) return own(data.map(item.decode));
       const numbers = Array.from(new Float64Array(data.buffer));

@@ -115,6 +115,9 @@ class X3DScene {
   addNamedNode(name, node) { this.updateNamedNode(name, node); }
   updateNamedNode(name, node) { host("name", this._handle, String(name), handleOf(node)); }
   removeNamedNode(name) { this.updateNamedNode(name, null); }
+  addExportedNode(name, node) { this.updateExportedNode(name, node); }
+  updateExportedNode(name, node) { host("export", this._handle, String(name), handleOf(node)); }
+  removeExportedNode(name) { this.updateExportedNode(name, null); }
   getMetaData(name) { return host("meta", this._handle, String(name), null); }
   setMetaData(name, content) { host("meta", this._handle, String(name), String(content)); }
   addRoute(sourceNode, sourceField, destinationNode, destinationField) {
@@ -131,6 +134,8 @@ const sceneOf = (handle) => wrapped(handle, () => new X3DScene(handle));
 const urlsOf = (url) => types.MFString.encode(types.MFString.convert(url));
 const route = (add) => (from, output, to, input) => host("route", add, handleOf(from), String(output), handleOf(to), String(input));
 
+const options = new Map();
+
 const Browser = {
   name: "x3drt",
   description: "",
@@ -145,6 +150,11 @@ const Browser = {
   getCurrentTime: () => host("status").time,
   getExecutionContext: () => Browser.currentScene,
   getWorldURL: () => Browser.currentScene.worldURL,
+  // Options are kept for the script to read back. They change nothing, since they belong to the user.
+  setBrowserOption(name, value) { options.set(name, value); },
+  getBrowserOption: (name) => options.get(name),
+  getBrowserProperty: (name) => ["ABSTRACT_NODES", "CONCRETE_NODES", "PROTOTYPE_CREATE", "XML_ENCODING", "CLASSIC_VRML_ENCODING"].includes(name),
+  getRenderingProperty: () => null,
   setDescription(text) { Browser.description = String(text); },
   print: (...parts) => host("print", types.SFString.convert(parts.join(" "))),
   println: (...parts) => Browser.print(parts.join(" ") + "\n"),

@@ -9,8 +9,8 @@ const scaled = (a, factor) => a.map((x) => x * factor);
 const unit = (a) => scaled(a, 1 / (Math.hypot(...a) || 1));
 
 function addMethods(target, methods) {
-  for (const [name, member] of Object.entries(Object.getOwnPropertyDescriptors(methods)))
-    Object.defineProperty(target, name, { ...member, enumerable: false });
+  for (const name of Reflect.ownKeys(methods))
+    Object.defineProperty(target, name, { ...Object.getOwnPropertyDescriptor(methods, name), enumerable: false });
 }
 
 /** What all field objects can do, lists and images too. */
@@ -34,20 +34,28 @@ function defineClass(name, make, methods) {
 
 /** `read` turns the constructor's arguments into numbers, where they are something else. */
 function defineNumbers(name, initial, letters, methods, read = () => null) {
-  const fill = (values) => initial.map((blank, i) => (values[i] === undefined ? blank : +values[i]));
-  const Class = defineClass(name, (_, values) => Class.wrap(fill(read(...values) ?? values[0]?._v ?? values)), {
+  const width = initial.length;
+  const filled = (values) => {
+    const numbers = initial.slice();
+    for (let i = 0; i < width; i++) if (values[i] !== undefined) numbers[i] = +values[i];
+    return { __proto__: prototype, _v: numbers, _owner: null };
+  };
+  const make = (_, values) => filled(typeof values[0] === "object" ? read(...values) ?? values[0]?._v ?? values[0] ?? [] : values);
+  const Class = defineClass(name, make, {
     _like(numbers) { return Class.wrap(numbers); },
     _set(numbers) { this._v = numbers; this._changed(); },
     assign(other) { this._set(Class.convert(other)._v); },
     toString() { return this._v.join(" "); },
     [Symbol.iterator]() { return this._v.values(); },
   });
-  Class.width = initial.length;
-  Class.wrap = (numbers) => { const value = Object.create(Class.prototype); value._v = numbers; return value; };
+  const { prototype } = Class;
+  Class.width = width;
+  Class.wrap = (numbers) => ({ __proto__: prototype, _v: numbers, _owner: null });
   Class.convert = (value) => {
+    if (value?.constructor === Class) return { __proto__: prototype, _v: value._v.slice(), _owner: null };
     const numbers = value?._v ?? value?._items ?? value;
     if (numbers !== undefined && !Array.isArray(numbers)) throw new TypeError(`${value} is not an ${name}`);
-    return Class.wrap(fill(numbers ?? []));
+    return filled(numbers ?? []);
   };
   initial.forEach((_, i) => {
     const access = { get() { return this._v[i]; }, set(x) { this._v[i] = +x; this._changed(); }, configurable: true };

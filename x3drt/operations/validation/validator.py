@@ -1,0 +1,105 @@
+"""Goes from file to file."""
+
+import os
+from collections import deque
+from collections.abc import Sequence
+from functools import cache
+
+from x3drt.components.networking import Anchor, Inline
+from x3drt.components.scripting import INLINE_SOURCE, Script
+from x3drt.components.tile import Tile
+from x3drt.core import urls
+from x3drt.core.diagnostics import Diagnostics, Problem, Severity, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.field_types import MFString
+from x3drt.core.node import Node, walk
+from x3drt.core.scene import Scene
+from x3drt.operations.validation.files import Files
+from x3drt.operations.validation.nodes import check_nodes
+from x3drt.operations.validation.tiles import TileChecker
+from x3drt.streaming.fetcher import UrlFetcher
+
+
+def validate(source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, remote: bool = False) -> list[Problem]:
+    """Every problem in a file and in those that it refers to, by file and line. It is valid if all are warnings.
+
+    The web addresses in a local file are followed only with `remote`.
+    """
+    diagnostics, url = Diagnostics(None), urls.from_source(source)
+    files = Files(fetcher or UrlFetcher(), diagnostics, remote or not urls.is_local(url))
+    try:
+        _Validator(files).run(files.read_top(url))
+    except X3DError as error:
+        diagnostics.error(error.message, error.place)
+    order = {
+        place: index for index, place in enumerate(dict.fromkeys([url, *(p.place.url for p in diagnostics.problems)]))
+    }
+    problems = {
+        problem._replace(severity=Severity.ERROR) if problem.severity is Severity.MISSING else problem: None
+        for problem in diagnostics.problems
+    }
+    return sorted(problems, key=lambda problem: (order[problem.place.url], problem.place.line))
+
+
+class _Validator:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._checked: set[str] = set()
+        self._waiting: deque[tuple[Scene, tuple[str, ...]]] = deque()
+
+    def run(self, top: Scene) -> None:
+        self._waiting.append((top, (top.url,)))
+        while self._waiting:
+            scene, chain = self._waiting.popleft()
+            tiles = TileChecker(self._files, lambda content: self._check(content, None))
+            self._check(scene, chain)
+            tiles.check(scene)
+
+    def _check(self, scene: Scene, chain: tuple[str, ...] | None) -> None:
+        """`chain` holds the files that inline this one. It is None for a Tile's content, which its tree goes into."""
+        if scene.url in self._checked or not self._files.is_x3d(scene):
+            return
+        self._checked.add(scene.url)
+        nodes = check_nodes(scene)
+        in_tiles = set(walk(node for node in nodes if isinstance(node, Tile)))
+        templates = set(walk(node for node in nodes if isinstance(node, Tile) and node.implicitTiling))
+        for node in nodes:
+            if not isinstance(node, Inline):
+                if node not in templates:
+                    self._check_files(node)
+            elif chain is not None and node not in in_tiles:
+                self._enter(node, chain)
+        self._check_prototypes(scene)
+
+    def _enter(self, inline: Inline, chain: tuple[str, ...]) -> None:
+        content = self._files.load(inline, lambda: inline.source_place, once=True)
+        if content is not None:
+            self._waiting.append((content, (*chain, content.url)))
+        elif inline.load and any(urls.resolve(inline.source_url, url) in chain for url in inline.url[:1] if url):
+            self._files.diagnostics.error("this Inline includes a file that includes it", inline.source_place)
+
+    def _check_files(self, node: Node) -> None:
+        if isinstance(node, Anchor):  # a link is no part of the scene
+            return
+        for name in _url_fields(type(node)):
+            references: Sequence[str] = getattr(node, name)
+            has_source = (isinstance(node, Script) or "Shader" in node.type_name) and any(map(_is_source, references))
+            if not has_source:
+                self._files.look_for(node, references)
+
+    def _check_prototypes(self, scene: Scene) -> None:
+        for prototype in scene.prototypes:
+            if prototype.body is not None:
+                self._check_prototypes(prototype.body)
+            elif prototype.fetch is not None and self._files.within_reach(scene.url, prototype.urls):
+                prototype.blueprint()
+
+
+@cache
+def _url_fields(cls: type[Node]) -> list[str]:
+    fields = [field for name, field in cls.node_fields.items() if name not in cls.own_fields and field.initializable]
+    return [field.attribute for field in fields if field.type is MFString and field.name.endswith(("url", "Url"))]
+
+
+def _is_source(reference: str) -> bool:
+    return bool(INLINE_SOURCE.match(reference)) or "\n" in reference
