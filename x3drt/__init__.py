@@ -18,6 +18,8 @@ _HOMES = {
     "X3DError": "core.diagnostics",
     "features": "api.feature_access",
     "load": "api.loading",
+    "load_cameras": "api.cameras",
+    "load_nodes": "components.registry",
     "save": "api.saving",
     "validate": "operations.validation.validator",
     "view": "viewer.viewer",
@@ -31,6 +33,8 @@ __all__ = [
     "UrlFetcher",
     "X3DError",
     "load",
+    "load_cameras",
+    "load_nodes",
     "nodes",
     "save",
     "validate",
@@ -40,9 +44,11 @@ __all__ = [
 if TYPE_CHECKING:
     from x3drt import nodes
     from x3drt.api.browser import Browser
+    from x3drt.api.cameras import load_cameras
     from x3drt.api.feature_access import features
     from x3drt.api.loading import load
     from x3drt.api.saving import save
+    from x3drt.components.registry import load_nodes
     from x3drt.core.diagnostics import Diagnostics, X3DError
     from x3drt.core.scene import Scene
     from x3drt.operations.validation.validator import validate

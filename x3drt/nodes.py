@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from x3drt.components.registry import node_classes
+from x3drt.components.inert import node_class, node_names
 from x3drt.core.diagnostics import did_you_mean
 
 
 def __getattr__(name: str) -> Any:
-    if name not in node_classes():
-        raise AttributeError(f"there is no node {name}{did_you_mean(name, node_classes())}")
-    return node_classes()[name]
+    cls = None if name.startswith("_") else node_class(name)
+    if cls is None:
+        raise AttributeError(f"there is no node {name}{did_you_mean(name, node_names())}")
+    return cls
 
 
 def __dir__() -> list[str]:
-    return sorted(node_classes())
+    return node_names()

@@ -13,6 +13,16 @@ from x3drt.cli import commands
 from x3drt.core.diagnostics import X3DError
 
 
+def _load_nodes(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        import_module("x3drt.components.registry").load_nodes(path)
+
+
+_with_nodes = click.option(
+    "--nodes", multiple=True, metavar="DIR", expose_value=False, callback=_load_nodes, help="Load plug-in nodes."
+)
+
+
 class _Commands(click.Group):
     """Each module of `commands` holds one, named `command`, and is imported only if it is called for."""
 
@@ -23,17 +33,28 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command = import_module(f"{commands.__name__}.{cmd_name}").command
-        command.name = cmd_name
+        if command.name != cmd_name:
+            command.name = cmd_name
+            for each in [command, *getattr(command, "commands", {}).values()]:
+                _with_nodes(each)
         return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="x3drt")
+@_with_nodes
 def x3drt() -> None:
     """View, render, check and convert X3D, VRML, glTF and 3D Tiles.
 
     SOURCE is a path or a URL. --debug, anywhere on the line, shows the traceback of a failure.
     """
+
+
+def _in_one_line(error: Exception) -> str:
+    from x3drt.components.plugins import plugin_fault
+
+    known = error if isinstance(error, X3DError) else plugin_fault(error)
+    return str(known or f"unexpected {type(error).__name__}: {error} (--debug shows where)")
 
 
 def main() -> None:
@@ -46,8 +67,7 @@ def main() -> None:
     except Exception as error:
         if "--debug" in sys.argv:
             raise
-        unexpected = f"unexpected {type(error).__name__}: {error} (--debug shows where)"
-        click.echo(f"error: {error if isinstance(error, X3DError) else unexpected}", err=True)
+        click.echo(f"error: {_in_one_line(error)}", err=True)
         sys.exit(1)
     finally:
         gc.freeze()  # or the interpreter's exit searches a whole scene for cycles

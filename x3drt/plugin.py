@@ -1,0 +1,41 @@
+"""All that a plug-in node needs, which is also all that the built-in nodes use. See `docs/plugins.md`."""
+
+from x3drt.components.core import X3DChildNode, X3DSensorNode
+from x3drt.components.geometry_base import X3DGeometryNode
+from x3drt.components.grouping import X3DGroupingNode
+from x3drt.components.networking import X3DLoadedUrlObject
+from x3drt.core import field_types as types
+from x3drt.core.behaviour import Batch, Context, on, on_batch
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, INPUT_OUTPUT, OUTPUT_ONLY, Field
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Loadable, Sight, ViewDependent
+from x3drt.geometry.mesh import Mesh, Primitive
+
+__all__ = [
+    "ALL_MEMBERS",
+    "INITIALIZE_ONLY",
+    "INPUT_ONLY",
+    "INPUT_OUTPUT",
+    "NO_MEMBER",
+    "OUTPUT_ONLY",
+    "Batch",
+    "Context",
+    "Field",
+    "Loadable",
+    "Mesh",
+    "Node",
+    "Primitive",
+    "Sight",
+    "ViewDependent",
+    "X3DChildNode",
+    "X3DError",
+    "X3DGeometryNode",
+    "X3DGroupingNode",
+    "X3DLoadedUrlObject",
+    "X3DSensorNode",
+    "on",
+    "on_batch",
+    "resolve",
+    "types",
+]
