@@ -8,6 +8,7 @@ from x3drt.components.grouping import X3DBoundedObject, X3DGroupingNode
 from x3drt.core.behaviour import Batch, Context, on, on_batch
 from x3drt.core.field_types import MFNode, MFString, SFBool, SFFloat, SFString, SFTime
 from x3drt.core.fields import OUTPUT_ONLY, Field
+from x3drt.core.imports import ImportedRoute
 from x3drt.core.node import Node, resolve
 from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Loadable, LoadState
 
@@ -99,6 +100,14 @@ class Inline(X3DChildNode, X3DBoundedObject, X3DLoadedUrlObject, Grouping, compo
     table_role = "inline"
     #: The `contentUpAxis` of the Tile tree above, which sets it.
     up_axis: str = ""
+    #: ROUTEs to and from the nodes that are IMPORTed from it.
+    imported_routes: Sequence[ImportedRoute] = ()
+
+    @classmethod
+    def on_content(cls, nodes: Batch[Any], context: Context) -> None:
+        super().on_content(nodes, context)
+        for route in [route for node in nodes for route in node.imported_routes]:
+            route.refresh(context.diagnostics)
 
     def group_members(self) -> Sequence[Node]:
         # Content in the cache stays in the scene tables, unchosen, so that it comes back at no cost.
