@@ -181,7 +181,7 @@ class _Reader:
             return
         if token in ("", "]", "}", "{", '"'):
             raise tokens.unexpected(token, f"a value for {member.field.name}")
-        items = self._list() if token == "[" else [token]
+        items = self._tokens.rest_of_list() if token == "[" else [token]
         if kind is MFString and all(map(is_string, items)):
             text = " ".join(items)
         elif kind.dtype is None and kind.name[2:] == "String":
@@ -192,14 +192,6 @@ class _Reader:
             self._builder.assign(member, text, line)
         else:
             self._builder.stack[-1].__dict__[member.attribute] = kind.initial
-
-    def _list(self) -> list[str]:
-        items = []
-        while (token := self._tokens.take()) != "]":
-            if token in ("", "[", "{", "}", '"'):
-                raise self._tokens.unexpected(token, "a value or ]")
-            items.append(token)
-        return items
 
     def _unknown_value(self, name: str, token: str) -> tuple[Field[Any] | None, str]:
         """With no type to go by, the first tokens tell nodes from other values."""
@@ -213,7 +205,7 @@ class _Reader:
             if isinstance(builder.stack[-1], X3DUnknownNode) and name:
                 return builder.unknown_nodes_field(name, token == "[", line) or _NOWHERE, token
         elif token == "[":
-            token = "[ ]" if first == "]" else " ".join(["[", first, *self._list(), "]"])
+            token = "[ ]" if first == "]" else " ".join(["[", first, *self._tokens.rest_of_list(), "]"])
         if name:
             text = token if '"' in token else without_comments(token)
             builder.unknown_field(name, tokens.long_lists.restore(text), line)
@@ -292,5 +284,7 @@ class _Reader:
     def _external_prototype(self) -> None:
         self._interface(external=True)
         token = self._tokens.take()
-        self._statements.end_prototype([self._string(item) for item in (self._list() if token == "[" else [token])])
+        self._statements.end_prototype(
+            [self._string(item) for item in (self._tokens.rest_of_list() if token == "[" else [token])]
+        )
         self._classes = {}

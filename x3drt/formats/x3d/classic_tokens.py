@@ -46,6 +46,15 @@ class Tokens:
             raise self.unexpected(token, what)
         return token
 
+    def rest_of_list(self) -> list[str]:
+        """The values up to the closing bracket."""
+        items = []
+        while (token := self.take()) != "]":
+            if token in ("", "[", "{", "}", '"'):
+                raise self.unexpected(token, "a value or ]")
+            items.append(token)
+        return items
+
     def unexpected(self, token: str, wanted: str) -> Exception:
         found = {"": "the end of the file", '"': "a string that never ends"}.get(token, repr(token[:30]))
         return self._source.error(f"expected {wanted}, but found {found}", self.line)
