@@ -22,6 +22,7 @@ _HOMES = {
     "load_nodes": "components.registry",
     "save": "api.saving",
     "validate": "operations.validation.validator",
+    "tile": "tiling.making",
     "view": "viewer.viewer",
 }
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "nodes",
     "save",
     "validate",
+    "tile",
     "view",
 ]
 
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings
+    from x3drt.tiling.making import tile
     from x3drt.viewer.viewer import view
 else:
 

@@ -1,0 +1,106 @@
+"""One job from end to end."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from x3drt import __version__
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.formats.x3d.writing import X3D_SUFFIXES
+from x3drt.tiling.job import Job, Progress, no_progress
+from x3drt.tiling.kinds import common_kind
+from x3drt.tiling.options import TOP_FILES, Options
+from x3drt.tiling.tree import TileTree, write_tile_scene, write_tileset
+from x3drt.tiling.workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+
+_TREE_WRITERS = {"3dtiles": write_tileset, "x3d": write_tile_scene}
+_TILER_EXTRA = ("fast_simplification", "laspy", "lazrs", "loky", "pydelatin", "pyproj", "rasterio", "trimesh")
+
+
+@dataclass(frozen=True)
+class Summary:
+    #: The file to open.
+    path: Path
+    facts: dict[str, str]
+
+    def __str__(self) -> str:
+        width = max(map(len, self.facts))
+        return "\n".join([f"wrote {self.path}", *(f"  {name:{width}}  {fact}" for name, fact in self.facts.items())])
+
+
+def tile(
+    inputs: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    progress: Progress = no_progress,
+    diagnostics: Diagnostics | None = None,
+    **options: Any,
+) -> Summary:
+    """Makes tiles of elevation rasters, point clouds or meshes. `x3drt.tiling.options.Options` lists the options.
+
+    `output` is a folder, or the top file in it: `tileset.json`, or an X3D file for a scene.
+    """
+    started = time.monotonic()
+    paths, imagery = _paths(inputs), _paths(options.pop("imagery", None) or ())
+    top_file, chosen = _top_file(Path(output), Options(imagery=tuple(map(str, imagery)), **options))
+    kind = common_kind(paths)
+    if kind != "terrain" and chosen.format not in _TREE_WRITERS:
+        raise X3DError(f"--format {chosen.format} is for terrain only")
+    workspace = Workspace(top_file.absolute())
+    try:
+        resumed = workspace.open(paths + imagery, _fingerprint(paths + imagery, chosen, top_file.name))
+        with Job(paths, chosen, workspace, diagnostics or Diagnostics(), progress) as job:
+            _make(kind, job, workspace.discard)
+        size = sum(path.stat().st_size for path in [job.draft, *job.folder.rglob("*")] if path.is_file())
+        workspace.publish()
+    except OSError as error:
+        raise X3DError(f"cannot make {top_file}: {error}") from None
+    except BrokenExecutor:
+        raise X3DError("a worker was killed, perhaps for memory; run again to go on, with fewer --workers") from None
+    took = f"{time.monotonic() - started:.1f} s" + (", going on from an earlier run" if resumed else "")
+    return Summary(top_file, job.facts | {"size": f"{size / 1e6:,.2f} MB", "time": took})
+
+
+def _make(kind: str, job: Job, discard: Callable[[], None]) -> None:
+    try:
+        # A tiler returns None if it has written `job.draft` itself, in a format of its own.
+        tree: TileTree | None = getattr(import_module(f"x3drt.tiling.{kind}.tiler"), f"tile_{kind}")(job)
+    except (X3DError, ModuleNotFoundError) as error:
+        job.close()
+        discard()  # running the same job again cannot help
+        if isinstance(error, ModuleNotFoundError) and error.name in _TILER_EXTRA:
+            raise X3DError(f"making tiles needs {error.name}: pip install 'x3drt[tiler]'") from None
+        raise
+    if tree:
+        _TREE_WRITERS[job.options.format](tree, job.draft)
+        job.facts["tiles"] = f"{sum(1 for _ in tree.root.walk()):,} in {tree.root.levels} levels"
+
+
+def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    return list(dict.fromkeys(Path(path).absolute() for path in listed))
+
+
+def _top_file(output: Path, options: Options) -> tuple[Path, Options]:
+    name = output.name.lower()
+    if name.endswith(X3D_SUFFIXES) and options.format != "quantized-mesh":
+        return output, replace(options, format="x3d") if options.format == "3dtiles" else options
+    if name.endswith(".json") and TOP_FILES[options.format].endswith(".json"):
+        return output, options
+    if name.endswith((".json", ".3tz", *X3D_SUFFIXES)):
+        raise X3DError(f"--format {options.format} cannot be written as {output.name}; give a folder")
+    return output / TOP_FILES[options.format], options
+
+
+def _fingerprint(paths: list[Path], options: Options, name: str) -> str:
+    files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    job = __version__, files, replace(options, workers=None, scheduler=None), name
+    return hashlib.sha256(ascii(job).encode()).hexdigest()

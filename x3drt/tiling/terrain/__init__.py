@@ -1,0 +1,1 @@
+"""Terrain tiles from elevation rasters."""

@@ -1,0 +1,88 @@
+"""The tree that a tiler returns, and its writing as 3D Tiles 1.1 or as a Tile scene in X3D."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt import __version__
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.transforms import IDENTITY
+from x3drt.tiling.workspace import CONTENT
+
+#: glTF has Y up and tiles have Z up. Content is written as `glb_bytes(model.moved(GLTF_FROM_LOCAL))`.
+GLTF_FROM_LOCAL = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+
+
+@dataclass
+class TileRecord:
+    #: A box of 12 numbers in local coordinates (see `box_between`) or a region of 6. It holds the children too.
+    volume: list[float]
+    #: Metres, if the children are left out.
+    error: float
+    #: The content file, relative to `Job.folder`, with forward slashes. Empty: none.
+    uri: str = ""
+    children: list["TileRecord"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["TileRecord"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    @property
+    def levels(self) -> int:
+        return 1 + max((child.levels for child in self.children), default=0)
+
+
+@dataclass
+class TileTree:
+    root: TileRecord
+    #: ADD or REPLACE.
+    refine: str
+    #: `Placement.frame`.
+    frame: Floats
+    #: More members of the tileset's JSON, such as "schema".
+    header: dict[str, Any] = field(default_factory=dict)
+
+
+def box_between(low: ArrayLike, high: ArrayLike) -> list[float]:
+    return [*(np.add(low, high) / 2).tolist(), *np.diag(np.subtract(high, low) / 2).ravel().tolist()]
+
+
+def write_tileset(tree: TileTree, path: Path) -> None:
+    from x3drt.geometry.volumes import place_volumes
+
+    # Runtimes draw nothing while the tileset's own error is small on the screen, so it is the size of the whole.
+    size = 2 * np.linalg.norm(place_volumes(np.array([tree.root.volume]), IDENTITY[None])["half"])
+    root = {"refine": tree.refine} | _json(tree.root)
+    if not np.array_equal(tree.frame, IDENTITY):
+        root = {"transform": tree.frame.T.ravel().tolist()} | root
+    header = {
+        "asset": {"version": "1.1", "generator": f"x3drt {__version__}"},
+        "geometricError": max(float(size), 2 * float(tree.root.error), 1.0),
+    }
+    path.write_bytes(msgspec.json.encode(header | tree.header | {"root": root}))
+
+
+def _json(tile: TileRecord) -> dict[str, Any]:
+    volume = {"box" if len(tile.volume) == 12 else "region": list(map(float, tile.volume))}
+    written: dict[str, Any] = {"boundingVolume": volume, "geometricError": float(tile.error)}
+    if tile.uri:
+        written["content"] = {"uri": f"{CONTENT}/{tile.uri}"}
+    if tile.children:
+        written["children"] = list(map(_json, tile.children))
+    return written
+
+
+def write_tile_scene(tree: TileTree, path: Path) -> None:
+    """The scene that converting the tileset would give, with its content left where it is."""
+    from x3drt.api.loading import load
+    from x3drt.formats.x3d.writing import write_x3d
+
+    tileset = path.with_name("tileset.json")
+    write_tileset(tree, tileset)
+    write_x3d(load(tileset), path)
