@@ -83,6 +83,12 @@ def test_older_b3dm_headers(load, batch, words):
     assert x3drt.features(scene).tables[0].row(0) == ({"id": 7} if batch else {})
 
 
+def test_a_photographed_tile_is_not_lit_again(load):
+    photographed = Gltf().shape(TEXCOORD_0=TRIANGLE[:, :2]).glb()
+    files = tile(b"b3dm", {}, body=photographed), photographed, b3dm()
+    assert [parts_of(load(data))[0].surface.lit for data in files] == [False, True, True]
+
+
 def test_an_i3dm_finds_its_model_by_a_padded_uri(load):
     load(model(), "my tree.glb")
     scene = load(i3dm(b"my%20tree.glb   ", POSITION=POINTS, RTC_CENTER=CENTRE, SCALE=np.array([1, 2], "f4")))

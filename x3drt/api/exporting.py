@@ -48,7 +48,7 @@ def export_model(scene: Scene, path: str | os.PathLike[str]) -> None:
 
     Earth-centred data is stood upright at a local origin, which the file's header and a warning give.
     """
-    with Browser(scene) as browser:
+    with Browser(scene, fit=False) as browser:
         model = _whole_model(browser)
         z_up = is_z_up(browser.world)
     bounds = model.bounds()
@@ -81,7 +81,7 @@ def nodes_model(nodes: Iterable[Node], diagnostics: Diagnostics, fetcher: Fetche
     """What the nodes show, in their own coordinates. They must not be running in a Browser."""
     scene = Scene(nodes, diagnostics=diagnostics)
     scene.fetcher = fetcher
-    with Browser(scene) as browser:
+    with Browser(scene, fit=False) as browser:
         return _whole_model(browser)
 
 

@@ -78,7 +78,9 @@ class Model:
         """A low and a high corner around everything, or None if there is nothing."""
         if not self.parts:
             return None
-        boxes = np.concatenate([transforms.transform_bounds(part.matrices, part.mesh.bounds()) for part in self.parts])
+        own = {mesh: mesh.bounds() for mesh in {part.mesh for part in self.parts}}
+        local = np.repeat([own[part.mesh] for part in self.parts], [len(part.matrices) for part in self.parts], 0)
+        boxes = transforms.transform_bounds(np.concatenate([part.matrices for part in self.parts]), local)
         return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)])
 
     def moved(self, matrix: Floats) -> "Model":

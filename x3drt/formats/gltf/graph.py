@@ -29,12 +29,12 @@ class Origin(NamedTuple):
 class Graph:
     """`roots` are in glTF's own axes. A mesh that several nodes use is USEd."""
 
-    def __init__(self, document: Document, *, cameras: bool = False) -> None:
+    def __init__(self, document: Document, *, in_tile: bool = True) -> None:
         self.document, self.materials = document, Materials(document)
         self.origins: list[Origin] = []
         self.routes: list[Route] = []
         json = self._json = document.json
-        self._cameras = cameras
+        self._in_tile = in_tile
         self._poses = poses.transform_fields(json.nodes)
         self._animated = {channel.target.node for animation in json.animations for channel in animation.channels}
         self._transforms: dict[int, Node] = {}
@@ -66,7 +66,7 @@ class Graph:
         self._made[index] = None
         node, fields = self._json.nodes[index], self._poses[index]
         made = [] if node.mesh is None else self._shapes(node, node.mesh)
-        if node.camera is not None and self._cameras:
+        if node.camera is not None and not self._in_tile:
             from x3drt.formats.gltf.cameras import viewpoints
 
             made += viewpoints(self._json.cameras[node.camera])
@@ -107,7 +107,9 @@ class Graph:
             self._deform(vertices, weights, skin)
         vertices.drop_point_indices()
         triangles = primitive.mode >= schema.TRIANGLES
-        look = self.materials.look(primitive.material, triangles or "NORMAL" in attributes, "COLOR_0" in attributes)
+        # A tile with a texture and no normals is a photograph, whose light is in it already.
+        lit = "NORMAL" in attributes or (triangles and not (self._in_tile and "TEXCOORD_0" in attributes))
+        look = self.materials.look(primitive.material, lit, "COLOR_0" in attributes)
         # Many primitives may index into one large set of vertices.
         key = triangles, look.placements, "COLOR_0" in attributes and look.tint, *attributes.items()
         fields = None if vertices.own else self._vertex_fields.get(key)

@@ -53,7 +53,7 @@ def scene_features(scene: Scene) -> list["Features"]:
 
 def read_gltf(source: Source) -> Scene:
     with DamageGuard(source.url, "glTF"):
-        graph = Graph(Document(source, memoryview(source.data)), cameras=not source.up_axis)
+        graph = Graph(Document(source, memoryview(source.data)), in_tile=bool(source.up_axis))
     # A model with a centre on the Earth is tile content, even when it is opened by itself.
     centre = earth_centre(graph)
     up_axis = source.up_axis or ("Y" if centre else "")

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from x3drt import __version__
+from x3drt.core.memory import collector_paused
 from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
 from x3drt.formats.export.surfaces import unit_normals
 from x3drt.formats.gltf import container, schema
@@ -30,7 +31,8 @@ _LEAST_SHEAR = 1e-6
 
 
 def glb_bytes(model: Model) -> bytes:
-    return _Writer().write(model)
+    with collector_paused():
+        return _Writer().write(model)
 
 
 class _Writer:

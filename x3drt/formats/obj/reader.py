@@ -40,11 +40,11 @@ class _Setting:
     def __init__(self, arguments: dict[int, str]) -> None:
         numbers = {name: number for number, name in enumerate(dict.fromkeys(["", *arguments.values()]))}
         self.names = list(numbers)
-        self._lines = sorted(arguments)
-        self._numbers = np.array([0, *(numbers[arguments[line]] for line in self._lines)])
+        self._lines = np.array(list(arguments), np.intp)
+        self._numbers = np.array([0, *(numbers[name] for name in arguments.values())])
 
     def at(self, lines: Ints) -> Ints:
-        return self._numbers[np.searchsorted(self._lines, lines)]
+        return self._numbers[self._lines.searchsorted(lines)]
 
 
 def read_obj(source: Source) -> Scene:

@@ -12,13 +12,16 @@ from x3drt.geometry.arrays import Array, Ints
 _SPACE, _SLASH, _NEWLINE = b" /\n"
 #: From this much text on, the kernel saves more time than loading it takes.
 _KERNEL_BYTES = 30_000_000
+_NO_SLASHES = bytes.maketrans(b"/", b" ")
 _SPACED = bytes.maketrans(b"\t\r\0\x1a", b" \n  ")
 
 
 def clean_text(data: bytes) -> bytes:
     """UTF-8 whose lines start with their keyword, end in a line feed and are not continued."""
-    text = data.decode(json.detect_encoding(data), "replace").encode().replace(b"\r\n", b"\n").translate(_SPACED)
-    return re.sub(rb"\n +", b"\n", text.replace(b"\\\n", b" ").lstrip(b" ")) + b"\n"
+    text = data.decode(json.detect_encoding(data), "replace").encode()
+    text = (text.replace(b"\r\n", b"\n") if b"\r" in text else text).translate(_SPACED)
+    text = text.replace(b"\\\n", b" ") if b"\\" in text else text  # looking for one byte is far faster
+    return re.sub(rb"\n +", b"\n", text.lstrip(b" ")) + b"\n"
 
 
 class Numbers(NamedTuple):
@@ -53,10 +56,12 @@ class Statements:
 
     def numbers(self, keyword: bytes, dtype: type[np.generic]) -> Numbers:
         lines = self.lines(keyword)
-        text = self._joined_lines(lines).replace(keyword + b" ", b" ")
+        text: bytes | bytearray = self._joined_lines(lines)
+        keywords = (np.cumsum(self._lengths[lines]) - self._lengths[lines])[:, None] + np.arange(len(keyword))
+        np.frombuffer(text, np.uint8)[keywords] = _SPACE
         if b"#" in text:
             text = re.sub(rb"#.*", b"", text)
-        text = text.replace(b"//", b"/0/")
+        text = bytes(text.replace(b"//", b"/0/") if b"/" in text else text)
         letters = np.frombuffer(text, np.uint8)
         gaps = (letters <= _SPACE) | (letters == _SLASH)
         before = np.flatnonzero(gaps[:-1] > gaps[1:])
@@ -70,11 +75,11 @@ class Statements:
         starts = np.append(0, np.searchsorted(before, np.flatnonzero(letters == _NEWLINE)))
         return Numbers(values, letters[before] == _SLASH, starts, lines)
 
-    def _joined_lines(self, lines: Ints) -> bytes:
+    def _joined_lines(self, lines: Ints) -> bytearray:
         """Lines of a kind mostly follow one another, so they are copied in runs."""
         firsts, lasts = lines[np.diff(lines, prepend=-2) > 1], lines[np.diff(lines, append=2**62) > 1]
         runs = map(slice, self._starts[firsts].tolist(), self._ends[lasts].tolist())
-        return b"".join(map(self._text.__getitem__, runs))
+        return bytearray().join(map(self._text.__getitem__, runs))
 
     def _line(self, line: int) -> bytes:
         return self._text[self._starts[line] : self._ends[line]]
@@ -88,7 +93,7 @@ class Statements:
 
 
 def _parse(text: bytes, dtype: type[np.generic], count: int) -> Array:
-    text, values = text.replace(b"/", b" "), None
+    text, values = text.translate(_NO_SLASHES), None
     if len(text) > _KERNEL_BYTES:
         from x3drt.formats.x3d.number_kernel import read_numbers
 

@@ -26,7 +26,7 @@ def instanced_shapes(table: FeatureTable, model: Sequence[Node]) -> tuple[list[I
     instances, centre = _instance_matrices(table)
     places: dict[X3DShapeNode, list[Floats]] = {}
     total = 0
-    for shape, matrices in _placed_shapes(model, transforms.IDENTITY):
+    for shape, matrices in _placed_shapes(model, transforms.IDENTITY, set()):
         total += len(matrices) * table.count
         limits.INSTANCES.check(total)
         places.setdefault(shape, []).append(matrices)
@@ -62,10 +62,13 @@ def _instance_matrices(table: FeatureTable) -> tuple[Floats, Floats]:
     return matrices, centre
 
 
-def _placed_shapes(nodes: Sequence[Node], matrix: Floats) -> Iterator[tuple[X3DShapeNode, Floats]]:
+def _placed_shapes(nodes: Sequence[Node], matrix: Floats, seen: set[Node]) -> Iterator[tuple[X3DShapeNode, Floats]]:
     for node in nodes:
         if isinstance(node, Transform):
-            yield from _placed_shapes(node.children, matrix @ node.local_matrices(Batch([node]))[0])
+            if node in seen:
+                raise ValueError("a node of its model has two parents")
+            seen.add(node)
+            yield from _placed_shapes(node.children, matrix @ node.local_matrices(Batch([node]))[0], seen)
         elif isinstance(node, InstancedShape):
             yield node, matrix @ node.instance_matrices()
         elif isinstance(node, X3DShapeNode):
