@@ -117,7 +117,7 @@ def test_tile_content_is_stood_upright(load, exported, centre, reported):
 def test_any_content_becomes_plain_gltf_in_its_place(load):
     gltf, centre = Gltf(), [1215012.88, -4736313.05, 4081605.22]
     material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": gltf.texture(image_file(QUARTERS, "WEBP"))}}}
-    gltf.shape(TEXCOORD_0=np.eye(3, 2), material=material)
+    gltf.shape(TEXCOORD_0=np.eye(3, 2), NORMAL=np.eye(3), material=material)
     data = tile(
         b"i3dm", {"INSTANCES_LENGTH": 3, "POSITION": np.eye(3, dtype="f4"), "RTC_CENTER": centre}, body=gltf.glb()
     )
