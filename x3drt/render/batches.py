@@ -7,14 +7,18 @@ import numpy as np
 from x3drt.geometry.arrays import Bools, Floats, Ints
 from x3drt.render.inventory import Inventory
 
-#: Items with one key are drawn together. From the lowest bit up: instanced, mirrored, page, style, scope.
-_PAGE_SHIFT, _STYLE_SHIFT, _SCOPE_SHIFT = 2, 20, 42
+#: Items with one key are drawn together. From the lowest bit up: instanced, mirrored, side, page, style, scope.
+_SIDE_SHIFT, _PAGE_SHIFT, _STYLE_SHIFT, _SCOPE_SHIFT = 2, 4, 20, 42
+BOTH_SIDES, BACK_SIDE, FRONT_SIDE = range(3)
+#: Blended shapes that show both sides are drawn twice, inside first, unless there are more of them than this.
+_MOST_DRAWN_TWICE = 200
 
 
 class Batch(NamedTuple):
     scope: int
     style: int
     page: int
+    side: int
     mirrored: bool
     instanced: bool
     #: Its slice of the list's draws.
@@ -46,8 +50,9 @@ class DrawList:
         cuts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
         keys = keys[cuts]
         page, style = keys % 2**_STYLE_SHIFT >> _PAGE_SHIFT, keys % 2**_SCOPE_SHIFT >> _STYLE_SHIFT
-        columns = keys >> _SCOPE_SHIFT, style, page, keys & 2 > 0, keys & 1 > 0, cuts, np.append(cuts[1:], len(starts))
-        self.batches = list(map(Batch, *(one.tolist() for one in (*columns, np.add.reduceat(totals, cuts)))))
+        state = keys >> _SCOPE_SHIFT, style, page, keys >> _SIDE_SHIFT & 3, keys & 2 > 0, keys & 1 > 0
+        extent = cuts, np.append(cuts[1:], len(starts)), np.add.reduceat(totals, cuts)
+        self.batches = list(map(Batch, *(one.tolist() for one in state + extent)))
 
 
 class Batcher:
@@ -66,11 +71,17 @@ class Batcher:
         if self._last is None or not np.array_equal(self._last[0], in_view):
             self._last = in_view, self._list(self._opaque[in_view[self._opaque]])
         blended = self._blended[in_view[self._blended]]
-        distances = items.sphere[blended, :3] @ direction
-        return self._last[1], self._list(blended[np.argsort(-distances, kind="stable")])
+        if not len(blended):
+            return self._last[1], self._list(blended)
+        rows = blended[np.argsort(-(items.sphere[blended, :3] @ direction), kind="stable")]
+        twice = self._inventory.store.ranges.hollow[items.range[rows]]
+        twice &= np.count_nonzero(twice) <= _MOST_DRAWN_TWICE
+        sides = (FRONT_SIDE * twice).repeat(1 + twice)
+        sides[np.flatnonzero(sides)[::2]] = BACK_SIDE
+        return self._last[1], self._list(rows.repeat(1 + twice), sides)
 
-    def _list(self, rows: Ints) -> DrawList:
-        return DrawList(rows, self._keys[rows], self._firsts[rows], self._counts[rows])
+    def _list(self, rows: Ints, sides: Ints | int = BOTH_SIDES) -> DrawList:
+        return DrawList(rows, self._keys[rows] | sides << _SIDE_SHIFT, self._firsts[rows], self._counts[rows])
 
     def _arrange(self, scopes: Ints) -> None:
         items, ranges, looks = self._inventory.items, self._inventory.store.ranges, self._inventory.looks.rows

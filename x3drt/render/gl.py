@@ -14,29 +14,29 @@ from x3drt.geometry.arrays import Array
 
 POINTS, LINES, TRIANGLES = 0, 1, 4
 UNSIGNED_BYTE, UNSIGNED_INT, FLOAT = 0x1401, 0x1405, 0x1406
-ZERO, ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 0, 1, 0x302, 0x303
+ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 1, 0x302, 0x303
 GEQUAL, FRONT, BACK, CW, CCW = 0x206, 0x404, 0x405, 0x900, 0x901
-CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST, CLIP_DISTANCE0 = 0xB44, 0xB71, 0xBE2, 0xC11, 0x3000
+CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xBE2, 0xC11
 PROGRAM_POINT_SIZE, TEXTURE_CUBE_MAP_SEAMLESS = 0x8642, 0x884F
 DEPTH_BUFFER_BIT, COLOR_BUFFER_BIT = 0x100, 0x4000
 LOWER_LEFT, ZERO_TO_ONE, SAMPLE_POSITION, OUT_OF_MEMORY = 0x8CA1, 0x935F, 0x8E50, 0x505
-EXTENSIONS, NUM_EXTENSIONS = 0x1F03, 0x821D
-MAX_TEXTURE_SIZE, MAX_RENDERBUFFER_SIZE, MAX_SAMPLES, MAX_TEXTURE_BUFFER_SIZE = 0xD33, 0x84E8, 0x8D57, 0x8C2B
+RENDERER, EXTENSIONS, NUM_EXTENSIONS = 0x1F01, 0x1F03, 0x821D
+MAX_TEXTURE_SIZE, MAX_DEPTH_TEXTURE_SAMPLES, MAX_TEXTURE_BUFFER_SIZE = 0xD33, 0x910F, 0x8C2B
 
 ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, COPY_WRITE_BUFFER, TEXTURE_BUFFER = 0x8892, 0x8893, 0x8F37, 0x8C2A
 STREAM_DRAW, STATIC_DRAW, DYNAMIC_DRAW = 0x88E0, 0x88E4, 0x88E8
 
 TEXTURE0, TEXTURE_2D_ARRAY, TEXTURE_CUBE_MAP, TEXTURE_CUBE_MAP_POSITIVE_X = 0x84C0, 0x8C1A, 0x8513, 0x8515
 DEPTH_COMPONENT, RED, GREEN, RG, RGB, RGBA = 0x1902, 0x1903, 0x1904, 0x8227, 0x1907, 0x1908
-R8, RG8, RGB8, RGBA8, RGBA32UI, DEPTH_COMPONENT32F = 0x8229, 0x822B, 0x8051, 0x8058, 0x8D70, 0x8CAC
-UNPACK_ALIGNMENT, TEXTURE_MAX_LEVEL, TEXTURE_SWIZZLE_R = 0xCF5, 0x813D, 0x8E42
+R8, RG8, RGB8, RGBA8, R32F, RGBA32UI, DEPTH_COMPONENT32F = 0x8229, 0x822B, 0x8051, 0x8058, 0x822E, 0x8D70, 0x8CAC
+UNPACK_ALIGNMENT, TEXTURE_SWIZZLE_R = 0xCF5, 0x8E42
 TEXTURE_MAG_FILTER, TEXTURE_MIN_FILTER, TEXTURE_WRAP_S, TEXTURE_WRAP_T = 0x2800, 0x2801, 0x2802, 0x2803
-TEXTURE_BORDER_COLOR, TEXTURE_MAX_ANISOTROPY = 0x1004, 0x84FE
+TEXTURE_BORDER_COLOR, TEXTURE_MAX_ANISOTROPY, TEXTURE_LOD_BIAS = 0x1004, 0x84FE, 0x8501
 NEAREST, LINEAR = 0x2600, 0x2601
 NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_NEAREST, NEAREST_MIPMAP_LINEAR, LINEAR_MIPMAP_LINEAR = range(0x2700, 0x2704)
 REPEAT, CLAMP_TO_BORDER, CLAMP_TO_EDGE, MIRRORED_REPEAT = 0x2901, 0x812D, 0x812F, 0x8370
 
-FRAMEBUFFER, READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, RENDERBUFFER = 0x8D40, 0x8CA8, 0x8CA9, 0x8D41
+FRAMEBUFFER, READ_FRAMEBUFFER, TEXTURE_2D, TEXTURE_2D_MULTISAMPLE = 0x8D40, 0x8CA8, 0xDE1, 0x9100
 COLOR_ATTACHMENT0, DEPTH_ATTACHMENT, FRAMEBUFFER_COMPLETE = 0x8CE0, 0x8D00, 0x8CD5
 FRAGMENT_SHADER, VERTEX_SHADER, GEOMETRY_SHADER, LINK_STATUS = 0x8B30, 0x8B31, 0x8DD9, 0x8B82
 
@@ -46,12 +46,10 @@ _SIGNATURES = {
     "AttachShader": "ii",
     "BindBuffer": "ii",
     "BindFramebuffer": "ii",
-    "BindRenderbuffer": "ii",
     "BindSampler": "ii",
     "BindTexture": "ii",
     "BindVertexArray": "i",
     "BlendFuncSeparate": "iiii",
-    "BlitFramebuffer": "iiiiiiiiii",
     "BufferData": "ippi",
     "BufferSubData": "ippp",
     "CheckFramebufferStatus": "i:i",
@@ -61,7 +59,6 @@ _SIGNATURES = {
     "ClipControl": "ii",
     "ColorMask": "iiii",
     "CompileShader": "i",
-    "CopyTexSubImage2D": "iiiiiiii",
     "CreateProgram": ":i",
     "CreateShader": "i:i",
     "CullFace": "i",
@@ -76,15 +73,15 @@ _SIGNATURES = {
     "Enable": "i",
     "EnableVertexAttribArray": "i",
     "Finish": "",
-    "FramebufferRenderbuffer": "iiii",
+    "FramebufferTexture2D": "iiiii",
     "FrontFace": "i",
-    "GenerateMipmap": "i",
     "GetError": ":i",
     "GetIntegerv": "ip",
     "GetMultisamplefv": "iip",
     "GetProgramInfoLog": "iipp",
     "GetProgramiv": "iip",
     "GetShaderInfoLog": "iipp",
+    "GetString": "i:s",
     "GetStringi": "ii:s",
     "GetUniformLocation": "is:i",
     "LinkProgram": "i",
@@ -92,7 +89,6 @@ _SIGNATURES = {
     "MultiDrawElements": "ipipi",
     "PixelStorei": "ii",
     "ReadPixels": "iiiiiip",
-    "RenderbufferStorageMultisample": "iiiii",
     "SamplerParameterf": "iif",
     "SamplerParameterfv": "iip",
     "SamplerParameteri": "iii",
@@ -100,6 +96,7 @@ _SIGNATURES = {
     "ShaderSource": "iipp",
     "TexBuffer": "iii",
     "TexImage2D": "iiiiiiiip",
+    "TexImage2DMultisample": "iiiiii",
     "TexImage3D": "iiiiiiiiip",
     "TexParameteri": "iii",
     "TexSubImage3D": "iiiiiiiiiip",

@@ -11,7 +11,7 @@ import numpy as np
 
 from x3drt.core.columns import Columns, column
 from x3drt.geometry.arrays import Bools, Floats, Ints
-from x3drt.geometry.mesh import Mesh
+from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.render import gl
 from x3drt.render.pools import ITEM, LARGEST_PAGE, MOST_UV_SETS, POSITION, Generator, Layout, Page, Pools
 from x3drt.render.spans import stretches
@@ -43,6 +43,8 @@ class Ranges(Columns):
     owned = column(False, bool)
     copies = column(0, np.int64)
     translucent = column(False, bool)
+    #: Its back faces are drawn, and can lie behind its front faces.
+    hollow = column(False, bool)
     #: `Mesh.origin`, and the box around the positions that are relative to it.
     origin = column(0, np.float64, (3,))
     centre = column(0, np.float32, (3,))
@@ -160,6 +162,8 @@ class MeshStore:
         axes = np.ascontiguousarray(positions.T)  # reducing along the short axis is far slower
         low, high = (extreme.reduceat(axes, starts, 1).T.clip(-1e30, 1e30) for extreme in (np.fmin, np.fmax))
         self.ranges.centre[rows], self.ranges.half_size[rows] = (low + high) / 2, (high - low) / 2
+        two_sided = meshes[0].primitive is Primitive.TRIANGLES and not meshes[0].solid
+        self.ranges.hollow[rows] = two_sided & (high > low).all(1)
         origins = [mesh.origin for mesh in meshes]
         self.ranges.origin[rows] = origins[0] if origins.count(origins[0]) == len(origins) else origins
 

@@ -4,7 +4,7 @@ from time import perf_counter
 
 from x3drt.geometry.mesh import Primitive
 from x3drt.render import gl
-from x3drt.render.batches import Batch, DrawList
+from x3drt.render.batches import BACK_SIDE, BOTH_SIDES, Batch, DrawList
 from x3drt.render.counters import Counters
 from x3drt.render.inventory import Inventory
 from x3drt.render.pools import ITEM, Page
@@ -35,12 +35,12 @@ class Painter:
             if page.layout not in known:
                 known[page.layout] = recipes(self._styles.style[batch.style], page.layout)
             gl.FrontFace(gl.CW if batch.mirrored else gl.CCW)
-            for recipe in known[page.layout]:
+            for recipe in _passes(known[page.layout], batch.side):
                 self._set_up(recipe, setting)
                 began = perf_counter()
                 counters.draw_calls += (self._draw_instances if batch.instanced else _draw_merged)(draws, batch, page)
                 counters.driver_time += perf_counter() - began
-            if page.layout.primitive is Primitive.TRIANGLES:
+            if page.layout.primitive is Primitive.TRIANGLES and batch.side != BACK_SIDE:
                 counters.triangles += batch.corners // 3
 
     def close(self) -> None:
@@ -77,6 +77,12 @@ class Painter:
             else:
                 gl.DrawArraysInstanced(mode, first, count, stop - start)
         return batch.stop - batch.start
+
+
+def _passes(passes: list[Recipe], side: int) -> list[Recipe]:
+    if side == BOTH_SIDES:
+        return passes
+    return [passes[0]._replace(culled=gl.FRONT) if side == BACK_SIDE else passes[-1]._replace(culled=gl.BACK)]
 
 
 def _draw_merged(draws: DrawList, batch: Batch, page: Page) -> int:

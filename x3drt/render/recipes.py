@@ -37,8 +37,9 @@ _GENERATORS = {
     "SPHERE-REFLECT-LOCAL": "refract(normalize(surface.local_position - FIRST.yzw), surface.local_normal, FIRST.x)",
 }
 
-#: Sixteen steps along the line, by `linetype`; the other types are drawn solid.
-_DASHES = {2: 0x3F3F, 3: 0x1111, 4: 0x11FF, 5: 0x247F, 10: 0x31FF, 11: 0x27FF, 12: 0x7777, 13: 0x367F}
+#: By `linetype`, in pixels on and off; the other types are drawn solid.
+_DASHES = {2: (9, 7), 3: (2, 2), 4: (8, 3, 2, 3), 5: (6, 2, 2, 2, 2, 2), 10: (12, 3, 6, 3), 11: (14, 3, 4, 3)}
+_DASHES |= {12: (6, 3), 13: (9, 3, 3, 3, 3, 3)}
 #: By `hatchStyle`, as shape.frag's bits; the other styles are drawn as the first.
 _HATCHES = {0: 0, 1: 1, 2: 2, 3: 4, 4: 8, 5: 3, 6: 12}
 #: In pixels. Point clouds have no PointProperties, and look threadbare with X3D's one pixel.
@@ -92,7 +93,7 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
     elif layout.primitive is Primitive.LINES and style.line and (style.line[0] > 1 or style.line[1] in _DASHES):
         files += ("wide_line.geom",)
         defines += ["DASHED"] * (style.line[1] in _DASHES)
-        values["line_style"] = style.line[0], _DASHES.get(int(style.line[1]), 0)
+        values["line_style"] = style.line[0], *_dash_bits(_DASHES.get(int(style.line[1]), (1,)))
     elif faces and style.fill:
         defines.append(f"HATCH {_HATCHES.get(int(style.fill[0]), 1)}")
         values["hatch"] = style.fill[1:]
@@ -101,6 +102,12 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
         defines += _texture_defines(maps, layout)
         uniforms |= _texture_uniforms(style, maps, layout)
     return Recipe(files, tuple(defines), lit, uniforms | {"items": ITEMS_UNIT}, maps, culled if faces else 0)
+
+
+def _dash_bits(lengths: tuple[int, ...]) -> tuple[int, int]:
+    """A bit for each pixel, lowest first, and their number."""
+    bits = "".join("10"[at % 2] * length for at, length in enumerate(lengths))
+    return int(bits[::-1], 2), len(bits)
 
 
 def _texture_defines(maps: tuple[Map, ...], layout: Layout) -> list[str]:

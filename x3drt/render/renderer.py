@@ -122,10 +122,6 @@ class Renderer:
         """Copies the picture to framebuffer 0, and leaves that bound, with plain state for whoever draws on top."""
         if self._target is not None:
             self._target.present()
-            gl.Viewport(0, 0, *self._target.size)
-        for capability in (gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND):
-            gl.Disable(capability)
-        gl.ActiveTexture(gl.TEXTURE0)
         gl.BindVertexArray(0)
         gl.UseProgram(0)
 
@@ -139,7 +135,9 @@ class Renderer:
         if target is None or self._active is None or not (0 <= x < target.size[0] and 0 <= y < target.size[1]):
             return math.inf
         self._keep_depth()
-        return float(self._active.lens.metres(target.read_depth(int(x), target.size[1] - 1 - int(y), 1, 1))[0, 0])
+        depth = target.read_depth(int(x), target.size[1] - 1 - int(y), 1, 1)
+        gl.BindFramebuffer(gl.FRAMEBUFFER, 0)
+        return float(self._active.lens.metres(depth)[0, 0])
 
     def read(self) -> Frame:
         """The last picture."""
@@ -181,7 +179,7 @@ class Renderer:
         if self._target is not None and self._target.size != tuple(size):
             self._target.close()
             self._target = None
-        self._target = self._target or Target(size, self._samples)
+        self._target = self._target or Target(size, self._samples, self._programs)
         return self._target
 
     def _begin(self, target: Target, background: Sequence[float] | None) -> None:
@@ -234,7 +232,7 @@ class Renderer:
         gl.DepthMask(False)
         self._painter.paint(blended, surroundings, counters)
         gl.DepthMask(True)
-        counters.shapes_drawn += len(opaque.rows) + len(blended.rows)
+        counters.shapes_drawn += int(np.count_nonzero(in_view))
         counters.shapes_culled += culled * layer.active
         return _Drawn(lens, blended, surroundings)
 
@@ -265,8 +263,7 @@ class Renderer:
             gl.ColorMask(False, False, False, False)
             self._painter.paint(self._active.blended, self._active.surroundings, Counters())
             gl.ColorMask(True, True, True, True)
-        self._target.resolve(gl.DEPTH_BUFFER_BIT)
-        self._target.bind()
+        self._target.keep_depth()
 
     def _generate(
         self, tables: SceneTables, image: Image, layer: LayerView, background: Sequence[float] | None
@@ -279,7 +276,7 @@ class Renderer:
         if node.update not in ("ALWAYS", "NEXT_FRAME_ONLY") or not len(centres):
             return
         size, faces = image.stack.shape[:2], list[Array]()
-        target = Target(size, 1)
+        target = Target(size, 1, self._programs)
         for ahead, up in FACES.values():
             self._begin(target, background)
             camera = Camera(centres[0].tolist(), ahead, up, math.pi / 2, size)

@@ -9,7 +9,9 @@ from x3drt.render import gl
 
 #: Below this size an image with no TextureProperties shows its texels as squares, as PixelTextures are meant to.
 _SMALLEST_SMOOTH = 16
-_MOST_ANISOTROPY = 16.0
+_USUAL_ANISOTROPY, _MOST_ANISOTROPY = 8.0, 16.0
+#: Towards the finer mipmap: blending two levels blurs more than the pixels ask for.
+_SHARPENING = -0.5
 
 _WRAPS = {
     "CLAMP": gl.CLAMP_TO_EDGE,
@@ -34,7 +36,7 @@ class Sampling(NamedTuple):
     wrap_t: int = gl.CLAMP_TO_EDGE
     magnify: int = gl.LINEAR
     minify: int = gl.LINEAR_MIPMAP_LINEAR
-    anisotropy: float = 1
+    anisotropy: float = _USUAL_ANISOTROPY
     border: tuple[float, ...] = (0, 0, 0, 0)
 
     @classmethod
@@ -56,7 +58,9 @@ class Sampling(NamedTuple):
 
 class Samplers:
     def __init__(self, extensions: set[str]) -> None:
-        self._anisotropic = "GL_EXT_texture_filter_anisotropic" in extensions
+        # In software it would take most of a frame.
+        software = b"llvmpipe" in gl.GetString(gl.RENDERER)
+        self._anisotropic = "GL_EXT_texture_filter_anisotropic" in extensions and not software
         self._samplers: dict[Sampling, int] = {}
 
     def bind(self, unit: int, target: int, texture: int, sampling: Sampling) -> None:
@@ -75,6 +79,7 @@ class Samplers:
             gl.SamplerParameteri(sampler, name, value)
         border = np.array(sampling.border, np.float32)
         gl.SamplerParameterfv(sampler, gl.TEXTURE_BORDER_COLOR, gl.pointer(border))
-        if self._anisotropic:
+        gl.SamplerParameterf(sampler, gl.TEXTURE_LOD_BIAS, _SHARPENING)
+        if self._anisotropic and sampling.magnify == gl.LINEAR:  # some drivers would smooth the squares
             gl.SamplerParameterf(sampler, gl.TEXTURE_MAX_ANISOTROPY, sampling.anisotropy)
         return sampler

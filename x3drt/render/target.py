@@ -7,26 +7,36 @@ import numpy as np
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Array, Floats
 from x3drt.render import gl
+from x3drt.render.programs import Programs
 
-_BYTES_PER_SAMPLE = 8
+_FILES = "resolve.vert", "resolve.frag"
+_CHANNELS = {gl.RGBA8: gl.RGBA, gl.R32F: gl.RED, gl.DEPTH_COMPONENT32F: gl.DEPTH_COMPONENT}
 
 
 class Target:
-    """A multisampled framebuffer to draw in, and a plain one to read it through. Rows count from the bottom."""
+    """A multisampled framebuffer to draw in, and plain ones to read its colour and its depth through.
 
-    def __init__(self, size: Sequence[int], samples: int) -> None:
+    Rows count from the bottom. The samples are resolved by a shader of our own, since Mesa's software driver caches
+    that, and compiles those of glBlitFramebuffer anew in every process, which takes longer than a small picture.
+    """
+
+    def __init__(self, size: Sequence[int], samples: int, programs: Programs) -> None:
         self.size = width, height = tuple(size)
-        largest = gl.integer(gl.MAX_RENDERBUFFER_SIZE)
+        largest = gl.integer(gl.MAX_TEXTURE_SIZE)
         if max(size) > largest:
             raise X3DError(f"a picture of {width}x{height} is too large: this OpenGL draws {largest} pixels a side")
-        samples = min(samples, gl.integer(gl.MAX_SAMPLES)) if samples > 1 else 0
-        self.bytes = width * height * _BYTES_PER_SAMPLE * (samples + 1)
-        self._renderbuffers: list[int] = []
+        self._samples = max(min(samples, gl.integer(gl.MAX_DEPTH_TEXTURE_SAMPLES)), 1)
+        self._kind = gl.TEXTURE_2D_MULTISAMPLE if self._samples > 1 else gl.TEXTURE_2D
+        self.bytes = width * height * 8 * (self._samples + 1)
+        self._programs, self._no_vertices = programs, gl.create("VertexArrays")
+        self._textures: list[int] = []
         self._framebuffers: list[int] = []
-        self._resolved = self._add_framebuffer(0)
-        self._drawn = self._add_framebuffer(samples)
+        self._plain_color = self._add_framebuffer(gl.TEXTURE_2D, gl.RGBA8)
+        self._plain_depth = self._add_framebuffer(gl.TEXTURE_2D, gl.R32F)
+        self._drawn = self._add_framebuffer(self._kind, gl.RGBA8, gl.DEPTH_COMPONENT32F)
+        self._color, self._depth = self._textures[-2:]
         place = np.full(2, 0.5, np.float32)
-        if samples:
+        if self._samples > 1:
             gl.GetMultisamplefv(gl.SAMPLE_POSITION, 0, gl.pointer(place))
         #: From the sample that a pixel's depth is taken at to the pixel's centre, in pixels right and up.
         self.depth_offset: list[float] = (0.5 - place).tolist()
@@ -34,47 +44,57 @@ class Target:
     def bind(self) -> None:
         gl.BindFramebuffer(gl.FRAMEBUFFER, self._drawn)
 
-    def resolve(self, what: int) -> None:
-        """Makes the colour or the depth, as drawn so far, the one to be read."""
-        self._blit(self._drawn, self._resolved, what)
-        gl.BindFramebuffer(gl.READ_FRAMEBUFFER, self._resolved)
-
     def present(self) -> None:
-        self.resolve(gl.COLOR_BUFFER_BIT)
-        self._blit(self._resolved, 0, gl.COLOR_BUFFER_BIT)
-        gl.BindFramebuffer(gl.FRAMEBUFFER, 0)
+        self._resolve(self._color, self._samples, 0)
+
+    def keep_depth(self) -> None:
+        """Makes the depth, as drawn so far, the one that `read_depth` gives."""
+        self._resolve(self._depth, 1, self._plain_depth)
+        self.bind()
 
     def read_color(self) -> Array:
-        self.resolve(gl.COLOR_BUFFER_BIT)
+        self._resolve(self._color, self._samples, self._plain_color)
         pixels = np.empty((*self.size[::-1], 4), np.uint8)
         gl.ReadPixels(0, 0, *self.size, gl.RGBA, gl.UNSIGNED_BYTE, gl.pointer(pixels))
         return pixels
 
     def read_depth(self, x: int, y: int, width: int, height: int) -> Floats:
-        """Of the depth that was last resolved."""
-        gl.BindFramebuffer(gl.READ_FRAMEBUFFER, self._resolved)
+        gl.BindFramebuffer(gl.READ_FRAMEBUFFER, self._plain_depth)
         depth = np.empty((height, width), np.float32)
-        gl.ReadPixels(x, y, width, height, gl.DEPTH_COMPONENT, gl.FLOAT, gl.pointer(depth))
+        gl.ReadPixels(x, y, width, height, gl.RED, gl.FLOAT, gl.pointer(depth))
         return depth
 
     def close(self) -> None:
         gl.delete("Framebuffers", *self._framebuffers)
-        gl.delete("Renderbuffers", *self._renderbuffers)
+        gl.delete("Textures", *self._textures)
+        gl.delete("VertexArrays", self._no_vertices)
 
-    def _blit(self, source: int, destination: int, what: int) -> None:
-        gl.Disable(gl.SCISSOR_TEST)
-        gl.BindFramebuffer(gl.READ_FRAMEBUFFER, source)
-        gl.BindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
-        gl.BlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, what, gl.NEAREST)
+    def _resolve(self, texture: int, samples: int, framebuffer: int) -> None:
+        gl.BindFramebuffer(gl.FRAMEBUFFER, framebuffer)
+        gl.Viewport(0, 0, *self.size)
+        for capability in (gl.SCISSOR_TEST, gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND):
+            gl.Disable(capability)
+        defines = (f"SAMPLES {samples}",) + ("MULTISAMPLED",) * (self._samples > 1)
+        gl.UseProgram(self._programs.get(_FILES, defines).name)
+        gl.ActiveTexture(gl.TEXTURE0)
+        gl.BindTexture(self._kind, texture)
+        gl.BindVertexArray(self._no_vertices)
+        gl.DrawArrays(gl.TRIANGLES, 0, 3)
+        gl.BindTexture(self._kind, 0)
 
-    def _add_framebuffer(self, samples: int) -> int:
+    def _add_framebuffer(self, kind: int, *formats: int) -> int:
         self._framebuffers.append(gl.create("Framebuffers"))
         gl.BindFramebuffer(gl.FRAMEBUFFER, self._framebuffers[-1])
-        for attachment, storage in (gl.COLOR_ATTACHMENT0, gl.RGBA8), (gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F):
-            self._renderbuffers.append(gl.create("Renderbuffers"))
-            gl.BindRenderbuffer(gl.RENDERBUFFER, self._renderbuffers[-1])
-            gl.RenderbufferStorageMultisample(gl.RENDERBUFFER, samples, storage, *self.size)
-            gl.FramebufferRenderbuffer(gl.FRAMEBUFFER, attachment, gl.RENDERBUFFER, self._renderbuffers[-1])
+        gl.ActiveTexture(gl.TEXTURE0)
+        for attachment, storage in zip((gl.COLOR_ATTACHMENT0, gl.DEPTH_ATTACHMENT), formats, strict=False):
+            self._textures.append(gl.create("Textures"))
+            gl.BindTexture(kind, self._textures[-1])
+            if kind == gl.TEXTURE_2D:
+                gl.TexImage2D(kind, 0, storage, *self.size, 0, _CHANNELS[storage], gl.FLOAT, None)
+                gl.TexParameteri(kind, gl.TEXTURE_MIN_FILTER, gl.NEAREST)
+            else:
+                gl.TexImage2DMultisample(kind, self._samples, storage, *self.size, True)
+            gl.FramebufferTexture2D(gl.FRAMEBUFFER, attachment, kind, self._textures[-1], 0)
         if gl.CheckFramebufferStatus(gl.FRAMEBUFFER) != gl.FRAMEBUFFER_COMPLETE or gl.GetError() == gl.OUT_OF_MEMORY:
             self.close()
             raise X3DError(f"OpenGL has no room for a picture of {self.size[0]}x{self.size[1]}: try a smaller size")

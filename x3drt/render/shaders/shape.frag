@@ -20,8 +20,8 @@ uniform vec4 hatch;  // colour, 1 if filled
 uniform vec4 clip_planes[CLIP_PLANES];
 #endif
 #ifdef DASHED
-uniform vec4 line_style;  // width, pattern
-flat in vec2 dash_axis;
+uniform vec4 line_style;  // width, pattern, its length
+noperspective in float dash_distance;
 #endif
 
 // Colours are held as they are shown. Only PhysicalMaterial's light is summed in linear terms.
@@ -100,7 +100,7 @@ vec3 lit(vec3 base, vec4 emissive, vec4 specular, vec3 normal) {
 
 vec4 patterned(vec4 color) {
 #ifdef DASHED
-    int bit = int(dot(gl_FragCoord.xy, dash_axis) / (2.0 * sqrt(line_style.x))) & 15;
+    int bit = int(mod(dash_distance, line_style.z));
     if (((int(line_style.y) >> bit) & 1) == 0) discard;
 #endif
 #ifdef HATCH  // a bit for each direction: level, upright, rising, falling

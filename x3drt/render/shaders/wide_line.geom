@@ -4,7 +4,7 @@
 layout(lines) in;
 layout(triangle_strip, max_vertices = 4) out;
 
-uniform vec4 line_style;  // width, pattern
+uniform vec4 line_style;  // width, pattern, its length
 
 in Surface {
 #include "surface.glsl"
@@ -14,14 +14,14 @@ out Surface {
 #include "surface.glsl"
 } surface;
 
-// The screen axis that the line runs along most, by which its dashes are measured.
-flat out vec2 dash_axis;
+// In pixels along the line.
+noperspective out float dash_distance;
 
 #define BETWEEN(field) mix(ends[0].field, ends[1].field, share)
 
-void emit(float share, vec4 clip, vec2 shift, vec2 axis) {
+void emit(float share, vec4 clip, vec2 shift, float distance_along) {
     gl_Position = clip + vec4(shift * clip.w, 0.0, 0.0);
-    dash_axis = axis;
+    dash_distance = distance_along;
     surface.position = BETWEEN(position);
     surface.material = ends[0].material;
 #ifdef NORMALS
@@ -53,10 +53,14 @@ void main() {
     vec2 along = (last.xy / last.w - first.xy / first.w) * viewport.zw;
     if (along == vec2(0.0)) return;
     vec2 shift = normalize(vec2(-along.y, along.x)) * line_style.x / viewport.zw;
-    vec2 axis = abs(along.x) > abs(along.y) ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
-    emit(start, first, shift, axis);
-    emit(start, first, -shift, axis);
-    emit(end, last, shift, axis);
-    emit(end, last, -shift, axis);
+    // The pattern starts anew with a long line. Short ones, the pieces of a curve, take it up from their place on
+    // the screen, or each would be all dash.
+    float pixels = 0.5 * length(along);
+    vec2 place = 0.5 * first.xy / first.w * viewport.zw * sign(along);
+    float phase = pixels > line_style.z ? 0.0 : abs(along.x) > abs(along.y) ? place.x : place.y;
+    emit(start, first, shift, phase);
+    emit(start, first, -shift, phase);
+    emit(end, last, shift, phase + pixels);
+    emit(end, last, -shift, phase + pixels);
     EndPrimitive();
 }
