@@ -268,6 +268,15 @@ def test_morph_weights_and_then_the_skin_apply(load):
     assert_allclose(drawn(load(gltf.glb())), [[0, 1, 2], [1, 1, 6], [0, 3, 4]])
 
 
+def test_morph_weights_are_animated_for_one_node_alone(load):
+    gltf = Gltf()
+    gltf.shape(targets=[{"POSITION": gltf.accessor([offset] * 3)} for offset in ([0, 0, 8], [-4, 0, 0])])
+    gltf.add("nodes", mesh=0)
+    keys = {"input": gltf.accessor([0, 2]), "output": gltf.accessor([0, 0, 1, 0.5])}
+    gltf.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": {"node": 0, "path": "weights"}}])
+    assert sorted(drawn(load(gltf.glb()), time=1)[::3].tolist()) == [[-1, 0, 4], [0, 0, 0]]
+
+
 def test_a_camera_becomes_a_viewpoint(load):
     gltf = Gltf().shape()
     gltf.add("nodes", translation=[1, 2, 3], camera=gltf.add("cameras", perspective={"yfov": 0.5, "znear": 1}))

@@ -1,4 +1,4 @@
-"""Morph targets and skins, applied once, in the pose that the file gives."""
+"""Morph targets and skins, applied to the vertices."""
 
 from collections.abc import Sequence
 from itertools import count, takewhile
@@ -14,11 +14,19 @@ from x3drt.geometry.arrays import Floats, normalized
 
 
 def morph(vertices: Vertices, weights: Sequence[float]) -> None:
-    for target, weight in zip(vertices.primitive.targets, weights, strict=False):
-        for name in ("POSITION", "NORMAL"):
-            if weight and name in target and name in vertices.primitive.attributes:
-                moved = vertices.floats(name, 3) + weight * vertices.document.floats(target[name])
-                vertices.own[name] = frozen(moved if name == "POSITION" else normalized(moved))
+    vertices.own |= {name: frozen(frames[0]) for name, frames in morphed(vertices, np.array([weights])).items()}
+
+
+def morphed(vertices: Vertices, weights: Floats) -> dict[str, Floats]:
+    """The attributes that have targets, as (poses, vertices, 3), for a row of weights for each pose."""
+    targets, found = vertices.primitive.targets[: weights.shape[1]], {}
+    for name in ("POSITION", "NORMAL"):
+        used = [at for at, target in enumerate(targets) if name in target]
+        if used and name in vertices.primitive.attributes:
+            offsets = np.stack([vertices.document.floats(targets[at][name]) for at in used])
+            frames = vertices.floats(name, 3) + np.tensordot(weights[:, used].astype(np.float32), offsets, 1)
+            found[name] = frames if name == "POSITION" else normalized(frames)
+    return found
 
 
 def joint_matrices(document: Document, skin: schema.Skin, world: Floats) -> Floats:

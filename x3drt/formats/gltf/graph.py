@@ -37,7 +37,8 @@ class Graph:
         self._in_tile = in_tile
         self._poses = poses.transform_fields(json.nodes)
         self._animated = {channel.target.node for animation in json.animations for channel in animation.channels}
-        self._transforms: dict[int, Node] = {}
+        #: By glTF node, for those that have one.
+        self.transforms: dict[int, Node] = {}
         self._made: dict[int, list[Node] | None] = {}
         self._meshes: dict[object, list[Node]] = {}
         self._vertex_fields: dict[object, dict[str, Any]] = {}
@@ -47,7 +48,7 @@ class Graph:
         if json.animations:
             from x3drt.formats.gltf.animation import animate
 
-            clockwork, self.routes = animate(document, self._transforms)
+            clockwork, self.routes = animate(self)
             self.roots += clockwork
 
     def _root_indices(self) -> tuple[int, ...]:
@@ -65,7 +66,7 @@ class Graph:
             raise ValueError(f"node {index} is its own ancestor")
         self._made[index] = None
         node, fields = self._json.nodes[index], self._poses[index]
-        made = [] if node.mesh is None else self._shapes(node, node.mesh)
+        made = [] if node.mesh is None else self._shapes(node, node.mesh, index in self._animated)
         if node.camera is not None and not self._in_tile:
             from x3drt.formats.gltf.cameras import viewpoints
 
@@ -76,15 +77,16 @@ class Graph:
             fields["def_name"] = node.name
         if fields or index in self._animated or len(node.children) > 1:
             fields["children"] = tuple(made)
-            transform = self._transforms[index] = Transform.from_values(fields)
+            transform = self.transforms[index] = Transform.from_values(fields)
             made = [transform]
         self._made[index] = made
         return made
 
-    def _shapes(self, node: schema.Node, mesh_index: int) -> list[Node]:
+    def _shapes(self, node: schema.Node, mesh_index: int, animated: bool) -> list[Node]:
         mesh = self._json.meshes[mesh_index]
         weights, instancing = node.weights or mesh.weights, node.extensions.EXT_mesh_gpu_instancing
-        key = mesh_index, weights, node.skin, instancing and id(node)
+        morphs = animated and any(primitive.targets for primitive in mesh.primitives)
+        key = mesh_index, weights, node.skin, (instancing or morphs) and id(node)
         shapes = self._meshes.get(key)
         if shapes is None:
             shapes = self._meshes[key] = []
@@ -112,10 +114,11 @@ class Graph:
         look = self.materials.look(primitive.material, lit, "COLOR_0" in attributes)
         # Many primitives may index into one large set of vertices.
         key = triangles, look.placements, "COLOR_0" in attributes and look.tint, *attributes.items()
-        fields = None if vertices.own else self._vertex_fields.get(key)
+        shared = not (vertices.own or primitive.targets)
+        fields = self._vertex_fields.get(key) if shared else None
         if fields is None:
             fields = vertex_fields(vertices, look)
-            if not vertices.own:
+            if shared:
                 self._vertex_fields[key] = fields
         geometry = geometry_node(vertices, fields, look.solid)
         return {"appearance": look.appearance, "geometry": geometry, "linear_colors": True}
