@@ -100,7 +100,8 @@ class X3DTriangleGeometryNode(X3DComposedGeometryNode):
         indices, in_range = remembered(self, (numbers, count), lambda: self._checked_indices(numbers, count))
         if shares and in_range:
             return polygons.as_mesh(indices) if len(indices) else None
-        return polygons._replace(index=runs.separated(np.minimum(indices, count).reshape(-1, 3)))
+        triangles = indices if in_range else np.minimum(indices, count)
+        return polygons._replace(index=runs.separated(triangles.reshape(-1, 3)))
 
     def _checked_indices(self, numbers: Ints, points: int) -> tuple[Ints, bool]:
         indices = self.list_triangles(numbers, points).ravel().view(np.uint32)  # in which -1 is the highest

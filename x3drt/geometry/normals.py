@@ -4,6 +4,7 @@ Vectors here are stored by component, (3, n), on which numpy is several times fa
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.runs import run_starts
 
-_CHUNK = 1 << 16  # items worked on at a time, so that temporaries stay in the cache
+_CHUNK = 1 << 14  # items worked on at a time, so that temporaries stay in the cache
 _MOST_NEIGHBOURS = 128  # where more faces meet, each is compared with an even sample of the others
 _ROUNDING = 1e-6
 
@@ -56,22 +57,34 @@ def smooth_normals(normals: Floats, sizes: Ints, points: Ints, crease_angle: flo
 
     `normals` and `sizes` are the faces'; `points` numbers the point of each corner.
     """
-    points, count = points.astype(np.intp), int(points.max()) + 1
-    means = unit(np.array([np.bincount(points, np.repeat(part, sizes), count) for part in normals], np.float32))
-    if crease_angle >= math.pi:
-        return Smoothing(means, points[:0], means[:, :0])
+    means = np.zeros((3, int(points.max()) + 1), np.float32)
+    for at, parts in _corner_normals(normals, sizes, points):
+        for mean, part in zip(means, parts, strict=True):
+            np.add.at(mean, at, part)
+    unit(means)
     # Faces within half the angle of their mean are within the angle of each other, which settles most points.
-    cosines = sum(np.repeat(part, sizes) * mean.take(points) for part, mean in zip(normals, means, strict=True))
-    doubtful = np.zeros(count, bool)
-    doubtful[points[cosines < math.cos(crease_angle / 2)]] = True
-    corners = np.flatnonzero(doubtful.take(points))
+    doubtful = np.zeros(means.shape[1], bool)
+    for at, parts in _corner_normals(normals, sizes, points) if crease_angle < math.pi else ():
+        doubtful[at[dot(parts, means.take(at, 1)) < math.cos(crease_angle / 2)]] = True
+    if not doubtful.any():
+        return Smoothing(means, points[:0], means[:, :0])
+    corners = np.flatnonzero(doubtful[points])
     faces = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    creased, results = [corners[:0]], [means[:, :0]]
-    for group in _by_valence(corners, points.take(corners)):
+    creased, results = [], []
+    for group in _by_valence(corners, points[corners].astype(np.int64)):
         sums, split = _sum_neighbours(normals.take(faces.take(group), 1), math.cos(crease_angle) - _ROUNDING)
         creased.append(group.compress(split, 1).ravel())
         results.append(unit(sums.compress(split, 2).reshape(3, -1)))
     return Smoothing(means, np.concatenate(creased), np.concatenate(results, 1))
+
+
+def _corner_normals(normals: Floats, sizes: Ints, points: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """The points of the corners and the normals of their faces, a chunk at a time."""
+    end = 0
+    for first in range(0, len(sizes), _CHUNK):
+        parts = np.repeat(normals[:, first : first + _CHUNK], sizes[first : first + _CHUNK], 1)
+        start, end = end, end + parts.shape[1]
+        yield points[start:end].astype(np.intp), parts
 
 
 def _by_valence(corners: Ints, points: Ints) -> list[Ints]:
@@ -80,7 +93,7 @@ def _by_valence(corners: Ints, points: Ints) -> list[Ints]:
     valences = np.bincount(points)
     starts, tables = run_starts(valences), []
     for valence in (np.flatnonzero(np.bincount(valences)[1:]) + 1).tolist():
-        first, step = starts[valences == valence], max(_CHUNK // valence, 1)
+        first, step = starts[valences == valence], 4 * _CHUNK // valence + 1
         tables += [ordered[first[at : at + step] + np.arange(valence)[:, None]] for at in range(0, len(first), step)]
     return tables
 

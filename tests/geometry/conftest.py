@@ -1,0 +1,1 @@
+from tests.support.running import run  # noqa: F401
