@@ -138,7 +138,7 @@ def _match_interfaces(declared: "Prototype", defined: "Prototype") -> dict[Field
 
 
 def _shareable(nodes: list[Node], prototype: "Prototype", defaults: list[Node]) -> set[Node]:
-    """Geometry, appearances and the like that nothing can change: all instances use the same, and one mesh or texture."""
+    """Geometry, appearances and the like that nothing can change. Instances share them, and so one mesh or texture."""
     assert prototype.body is not None
     # A Script, here or within an instance, may change whatever it can reach.
     reachable = walk([*defaults, *(node for node in nodes if node.own_fields)])

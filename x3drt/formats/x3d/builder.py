@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from x3drt.components.inert import X3DUnknownNode, node_class, node_names
+from x3drt.components.lighting import SpotLight
 from x3drt.components.object_model import node_facts
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, did_you_mean
@@ -27,6 +28,7 @@ ROOT_NODES = SceneRoot.node_fields["children"]
 PROGRAMMABLE = frozenset({"Script", "ComposedShader", "PackagedShader", "ShaderProgram"})
 
 _ACCESS = {access.value: access for access in Access} | {word: access for access, word in ACCESS_WORDS.items()}
+_new, _set = object.__new__, object.__setattr__
 _MOST_HINTS = 100  # looking for a similar name is slow
 
 
@@ -54,11 +56,12 @@ class Scope:
         self.prototypes: dict[str, Prototype] = dict(outer.prototypes) if outer else {}
         #: Statements that wait for the end of the scope, when all names are known.
         self.postponed: list[Callable[[], None]] = []
-        #: The nodes in the bodies of its prototype instances.
-        self.hidden_size = 0
+        #: Its nodes, and those in the bodies of its prototype instances.
         self.size = 0
+        #: The fields that hold a growing list, and those that hold a `_Forward`; each with its node's values.
         self.lists: list[tuple[dict[str, Any], Field[Any]]] = []
         self.forward: list[tuple[dict[str, Any], Field[Any]]] = []
+        #: One entry for each USE that could make a cycle, or multiply the scene.
         self.reused: list[Node] = []
 
 
@@ -154,19 +157,21 @@ class Builder:
     def open(self, cls: type[Node], name: str, into: Field[Any] | None, line: int) -> dict[str, Any]:
         """Starts a node in a field of the open one, and gives the dict that takes its values."""
         values = {"source_url": self._url, "source_line": line}
-        node, stack, scope = cls.from_values(values), self.stack, self.scope
+        node, stack, scope = _new(cls), self.stack, self.scope
+        _set(node, "__dict__", values)  # `from_values`, without the call
         if name:
             values["def_name"] = name
             named = scope.scene.named
             if name in named and self.scene.version[0] > "2":
                 self.error(f"the name {name} is given twice; the first is at line {named[name].source_line}", line)
             named[name] = node
+        if cls is SpotLight:
+            former = SpotLight.former_defaults(self.scene.version)
+            values |= {field: angle / self.units.get("angle", 1) for field, angle in former.items()}
         if into is not None:
             self._attach(node, into, line)
         stack.append(node)
-        scope.size += 1
-        if cls.own_fields:
-            scope.hidden_size += self.body_sizes.get(cls, 0)
+        scope.size += 1 + self.body_sizes.get(cls, 0) if cls.own_fields else 1
         if len(stack) > limits.NESTING.most:
             limits.NESTING.check(len(stack), self.place(line))
         return values
@@ -175,7 +180,7 @@ class Builder:
         node = self.stack.pop()
         if self.declared and node in self.declared:
             fields = self.declared.pop(node)
-            object.__setattr__(node, "__class__", type(node).derive(node.type_name, fields, own_fields=fields))
+            _set(node, "__class__", type(node).derive(node.type_name, fields, own_fields=fields))
             state = node.__dict__
             state.update({f.attribute: state.pop(" " + name) for name, f in fields.items() if " " + name in state})
 
@@ -257,7 +262,7 @@ class Builder:
         for statement in scope.postponed:
             statement()
         sizes = expanded_sizes(scope.reused)
-        size = scope.size + scope.hidden_size + sum([sizes[node] for node in scope.reused])
+        size = scope.size + sum([sizes[node] for node in scope.reused])
         limits.INSTANCES.check(size, scope.prototype.place if scope.prototype else self.place(0))
         return size
 

@@ -26,7 +26,7 @@ NUMBER_STARTS = frozenset("-+.0123456789")
 
 class Tokens:
     def __init__(self, source: Source) -> None:
-        self.long_lists = LongLists(unix_lines(utf8(source)), b"[", b"]")
+        self.long_lists = LongLists(unix_lines(utf8(source)), b"[]")
         self._source = source
         self._text = self.long_lists.rest.decode()
         self.first_line = self._text[:200].lstrip().partition("\n")[0]

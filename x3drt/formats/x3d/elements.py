@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from x3drt.components.inert import X3DUnknownNode, node_class, node_names
@@ -16,7 +17,7 @@ from x3drt.formats.x3d.values import strings
 
 Attributes = dict[str, str]
 #: What to do at an element's end.
-_Ending = Callable[[], None] | None
+_Ending = Callable[[], object] | None
 
 #: Attributes for HTML and CSS, which any node may have. They are kept in `node.__dict__[PAGE_ATTRIBUTES]`.
 PAGE_ATTRIBUTES = "_page_attributes"
@@ -26,9 +27,8 @@ STRAYS = "_strays"
 SOURCE_SCHEMES = {"Script": "ecmascript:", "ShaderPart": "data:text/plain,", "ShaderProgram": "data:text/plain,"}
 HAS_SCHEME = re.compile(r"(ecmascript|javascript|vrmlscript|castlescript|kambiscript|data):", re.IGNORECASE)
 
-_STATEMENT_ATTRIBUTES = ("name", "type", "accessType", "value", "url", "fromNode", "fromField", "toNode", "toField")
-_STATEMENT_ATTRIBUTES += ("nodeField", "protoField", "inlineDEF", "importedDEF", "localDEF", "AS")  # type: ignore[assignment]
-_SPELLINGS = {name.lower(): name for name in (*_STATEMENT_ATTRIBUTES, "DEF", "USE", "containerField")}
+_MIXED_CASE = "DEF USE containerField accessType fromNode fromField toNode toField nodeField protoField AS"
+_SPELLINGS = {name.lower(): name for name in _MIXED_CASE.split()}
 
 
 class ElementReader:
@@ -271,7 +271,7 @@ class ElementReader:
             return None
         holder = builder.stack[-1]
         self._forced[holder] = field
-        return lambda: None if self._forced.pop(holder, None) else None
+        return partial(self._forced.pop, holder, None)
 
     def _connect(self, attributes: Attributes, line: int) -> None:
         self._statements.link(attributes.get("nodeField", ""), attributes.get("protoField", ""), line)

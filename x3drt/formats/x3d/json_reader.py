@@ -6,7 +6,7 @@ lists of numbers go straight to arrays.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from x3drt.components.inert import X3DUnknownNode
@@ -19,7 +19,9 @@ from x3drt.formats.x3d.elements import ElementReader
 from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 from x3drt.formats.x3d.values import Parsers, quoted
 
-_TOKEN = re.compile(r'[\x00-\x09\x0b-\x20,:]*+("(?:[^"\\]++|\\.)*+"|\[\s*+[-0-9][^\]\["{]*+\]|[-+.\w]++|.)', re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+#: A key, if there is one, and a value or a bracket.
+_ITEM = re.compile(rf'[\s,]*+(?:({_STRING})\s*+:\s*+)?({_STRING}|\[\s*+[-0-9][^\]\["{{]*+\]|[-+.\w]++|.)', re.DOTALL)
 _SOURCE_KEYS = ("#sourceCode", "#sourceText")
 #: Keys that come first wherever they stand, as the others depend on them.
 _EARLY = ("head", "ProtoInterface", "field")
@@ -28,20 +30,23 @@ _EARLY = ("head", "ProtoInterface", "field")
 class _Object(list[tuple[str, Any]]):
     """Pairs, since real files repeat keys."""
 
+    __slots__ = ("line",)
     line: int
 
 
 class _Bare(str):
     """A number, a list of numbers, true, false or null, as written."""
 
+    __slots__ = ()
+
 
 def read_json(source: Source) -> Scene:
-    long_lists = LongLists(unix_lines(utf8(source)), b"[", b"]")
+    long_lists = LongLists(unix_lines(utf8(source)), b"[]")
     builder = Builder(source, "JSON", Parsers(long_lists))
     elements = ElementReader(builder, long_lists.restore)
     with builder.building():
-        top = _parse(long_lists.rest.decode(), source)
-        work = [_children([pair for pair in top if pair[0] == "X3D"], "")]
+        top = _parse(long_lists.rest.rstrip().decode(), source)
+        work = [_children([pair for pair in top if pair[0] == "X3D"])]
         while work:
             element = next(work[-1], None)
             if element is None:
@@ -59,70 +64,62 @@ def read_json(source: Source) -> Scene:
             if elements.source_text is not None:
                 lines = (value for key, value in content if key in _SOURCE_KEYS)
                 elements.source_text += [_lines(value) for value in lines]
-            work.append(_children(content, tag))
+            work.append(_children(content))
     return builder.scene
 
 
 def _parse(text: str, source: Source) -> _Object:
-    line, key = 1, None
     top: list[Any] = []
-    stack: list[list[Any]] = [top]
+    stack, holder, keys = [top], top, dict[str, str]()
+    line, counted = 1, 0
     value: Any
-    for match in _TOKEN.finditer(text):
-        token = match[1]
-        first, holder = token[0], stack[-1]
-        if first == "\n":
-            line += 1
+
+    def fault(message: str) -> Exception:
+        return source.error(f"bad JSON: {message}", text.count("\n", 0, item.end()) + 1)
+
+    for item in _ITEM.finditer(text):
+        key, token = item.groups()
+        first, outer = token[0], holder
+        if first == "}" or first == "]":
+            if holder is top or key or (first == "}") != (type(holder) is _Object):
+                raise fault(f"unexpected {first}")
+            holder = stack.pop()
             continue
-        if first in "}]":
-            if len(stack) == 1 or key is not None or (first == "}") != (type(holder) is _Object):
-                raise source.error(f"bad JSON: unexpected {first}", line)
-            stack.pop()
-            continue
-        if first == '"':
-            value = _string(token, source, line)
-            line += token.count("\n")
-            if key is None and type(holder) is _Object:
-                key = value
-                continue
-        elif first == "{":
-            value = _Object()
+        if first == "{":
+            stack.append(holder)
+            value = holder = _Object()
+            line, counted = line + text.count("\n", counted, item.end()), item.end()
             value.line = line
-            stack.append(value)
-            limits.NESTING.check(len(stack) // 4, Place(source.url, line))
+            if len(stack) > 4 * limits.NESTING.most:
+                limits.NESTING.check(len(stack), Place(source.url, line))
         elif token == "[":
-            stack.append(value := [])
-        elif token.isspace():
-            continue
+            stack.append(holder)
+            value = holder = []
         else:
-            value = _Bare(token)
-            line += token.count("\n")
-        if type(holder) is not _Object:
-            holder.append(value)
-        elif key is None:
-            raise source.error(f"bad JSON: expected a key in double quotes, but found {token[:30]!r}", line)
-        else:
-            holder.append((key, value))
-            key = None
-    if len(stack) > 1 or len(top) != 1 or type(top[0]) is not _Object:
-        raise source.error("bad JSON: the file " + ("ends too soon" if len(stack) > 1 else "is not one object"), line)
+            value = _string(token, fault) if first == '"' else _Bare(token)
+        if (type(outer) is _Object) != bool(key):
+            raise fault(f"unexpected key {key[:30]}" if key else f"expected a key, but found {token[:30]!r}")
+        outer.append((keys.get(key) or keys.setdefault(key, _string(key, fault)), value) if key else value)
+    if holder is not top or len(top) != 1 or type(top[0]) is not _Object:
+        raise fault("the file ends too soon" if holder is not top else "there is more than one object")
     return top[0]
 
 
-def _string(token: str, source: Source, line: int) -> str:
+def _string(token: str, fault: Callable[[str], Exception]) -> str:
     if len(token) > 1 and "\\" not in token:
         return token[1:-1]
     try:
         return json.loads(token, strict=False).encode(errors="replace").decode()
     except json.JSONDecodeError as error:
-        raise source.error(f"bad JSON: {error.msg.removesuffix(' starting at')}", line) from None
+        raise fault(error.msg.removesuffix(" starting at")) from None
 
 
-def _children(content: list[tuple[str, Any]], parent_tag: str) -> Iterator[tuple[str, _Object, str]]:
+def _children(content: list[tuple[str, Any]]) -> Iterator[tuple[str, _Object, str]]:
     """The elements within one: each with its tag, its content and its containerField."""
-    for key, value in sorted(content, key=lambda pair: pair[0] not in _EARLY):
-        if key[:1] in "@#":
-            continue
+    pairs = [pair for pair in content if pair[0][:1] not in "@#"]
+    if len(pairs) > 1:
+        pairs.sort(key=lambda pair: pair[0] not in _EARLY)
+    for key, value in pairs:
         for item in value if type(value) is list else [value]:
             if type(item) is not _Object:
                 continue

@@ -6,9 +6,9 @@ from typing import Any
 
 from x3drt.core.field_types import FieldType, MFString, SFImage, SFString
 from x3drt.core.node import Node
-from x3drt.formats.x3d.elements import PAGE_ATTRIBUTES
-from x3drt.formats.x3d.outline import Entry, Kind, Scope, Slot
-from x3drt.formats.x3d.writer import Text, Writer, indent
+from x3drt.formats.x3d.dialect import Kind, Slot
+from x3drt.formats.x3d.outline import NO_EXTRAS, Content, Outline
+from x3drt.formats.x3d.writer import Text, Writer, indent, instance_parts
 
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 _Items = Iterable["str | Text"]
@@ -16,17 +16,19 @@ _Items = Iterable["str | Text"]
 
 class JsonWriter(Writer):
     def file(self) -> Text:
-        scene = self.outline.scene
+        scene = self.scene
         components = [_plain({"name": name, "level": level}) for name, level in scene.components.items()]
         lists = {"meta": list(map(_plain, scene.meta)), "component": components}
         head = [_listed(f'"{name}": [', items, "]", 2) for name, items in lists.items() if items]
         members: list[str | Text] = ['"encoding": "UTF-8"', f'"@profile": {_dumps(scene.profile)}']
-        members.append(f'"@version": {_dumps(self.outline.version)}')
+        members.append(f'"@version": {_dumps(self.dialect.version)}')
         members += [_listed('"head": {', head, "}", 1)] * bool(head)
-        members.append(_listed('"Scene": { "-children": [', self._statements(self.outline.top, 2), "] }", 1))
+        members.append(
+            _listed('"Scene": { "-children": [', self._statements(Outline(scene, self.dialect), 2), "] }", 1)
+        )
         yield _listed('{ "X3D": {', members, "} }\n", 0)
 
-    def _statements(self, scope: Scope, depth: int) -> _Items:
+    def _statements(self, scope: Outline, depth: int) -> _Items:
         yield from (self._prototype(inner, depth) for inner in scope.inner)
         yield from (self._node(scope, node, "", depth) for node in scope.nodes)
         for inline, exported, local in scope.imports():
@@ -37,7 +39,7 @@ class JsonWriter(Writer):
             ends = f'"@fromNode": "{source}", "@fromField": "{output}", "@toNode": "{target}", "@toField": "{input}"'
             yield f'{{ "ROUTE": {{ {ends} }} }}'
 
-    def _prototype(self, scope: Scope, depth: int) -> Text:
+    def _prototype(self, scope: Outline, depth: int) -> Text:
         prototype = scope.prototype
         assert prototype is not None
         members: list[str | Text] = [*_attributes({"name": scope.name} | prototype.notes.get("", {}))]
@@ -53,52 +55,47 @@ class JsonWriter(Writer):
         members.append(_listed('"ProtoBody": { "-children": [', self._statements(scope, depth + 2), "] }", depth + 1))
         return _listed('{ "ProtoDeclare": {', members, "} }", depth)
 
-    def _node(self, scope: Scope, node: Node, lead: str, depth: int) -> Text:
-        kind, name, entry = scope.visit(node)
-        head = f'{lead}{{ "{"ProtoInstance" if kind.is_instance else kind.name}": {{'
+    def _node(self, scope: Outline, node: Node, lead: str, depth: int) -> "str | Text":
+        kind, name, content = scope.visit(node)
         plain = [f'"@name": "{kind.name}"'] if kind.is_instance else []
         if name:
-            plain.append(f'"@USE": "{name}"' if entry is None else f'"@DEF": "{name}"')
-        nested: list[Text] = []
-        if entry is not None:
+            plain.append(f'"@USE": "{name}"' if content is None else f'"@DEF": "{name}"')
+        nested: _Items = ()
+        if content is not None:
+            values, children, extras = content
             if not kind.is_instance:
-                plain += [
-                    f'"@{field_name}": {self._value(field.type, value)}' for (field_name, field), value in entry.values
-                ]
-            if entry.verbatim or PAGE_ATTRIBUTES in node.__dict__:
-                plain += [f"{_dumps('@' + field_name)}: {text}" for field_name, text in entry.verbatim.items()]
-                plain += _attributes(node.__dict__.get(PAGE_ATTRIBUTES, {}))
-            nested = self._nested(scope, kind, entry, depth + 1)
-        head = f"{head} {', '.join(plain)}"
-        yield _listed(head + "," * bool(plain), nested, "} }", depth) if nested else head + " } }"
+                plain += [f'"@{field_name}": {self._value(field.type, value)}' for (field_name, field), value in values]
+            if extras is not NO_EXTRAS:
+                plain += [f"{_dumps('@' + field_name)}: {text}" for field_name, text in extras.verbatim.items()]
+                plain += _attributes(extras.page_attributes)
+            if children or extras.declared or extras.links or (kind.is_instance and values):
+                nested = self._nested(scope, kind, content, depth + 1)
+        head = f'{lead}{{ "{"ProtoInstance" if kind.is_instance else kind.name}": {{ {", ".join(plain)}'
+        return _listed(head + "," * bool(plain), nested, "} }", depth) if nested else head + " } }"
 
-    def _nested(self, scope: Scope, kind: Kind, entry: Entry, depth: int) -> list[Text]:
-        nested, children = [], entry.children
-        if entry.declared:
-            fields = [self._field(scope, slot, value, depth + 1, {}) for slot, value in entry.declared]
-            nested.append(_listed('"field": [', fields, "]", depth))
+    def _nested(self, scope: Outline, kind: Kind, content: Content, depth: int) -> _Items:
+        values, children, extras = content
+        if extras.declared:
+            fields = (self._field(scope, slot, value, depth + 1, {}) for slot, value in extras.declared)
+            yield _listed('"field": [', fields, "]", depth)
         if kind.is_instance:
-            children = [pair for pair in children if pair[0].field is Node.node_fields["metadata"]]
-            given = [*entry.values, *(pair for pair in entry.children if pair not in children)]
-            holders = [self._holder(scope, {"name": slot.name}, slot, value, depth + 1) for slot, value in given]
-            nested += [_listed('"fieldValue": [', holders, "]", depth)] * bool(holders)
-        if entry.links:
-            links = [_plain({"nodeField": inner.name, "protoField": outer.name}) for inner, outer in entry.links]
-            nested.append(_listed('"IS": { "connect": [', links, "] }", depth))
+            given, children = instance_parts(values, children)
+            holders = (self._holder(scope, {"name": slot.name}, slot, value, depth + 1) for slot, value in given)
+            yield _listed('"fieldValue": [', holders, "]", depth)
+        if extras.links:
+            links = [_plain({"nodeField": inner.name, "protoField": outer.name}) for inner, outer in extras.links]
+            yield _listed('"IS": { "connect": [', links, "] }", depth)
         for (name, field), nodes in children:
             if field.type.many:
-                nested.append(
-                    _listed(f'"-{name}": [', (self._node(scope, node, "", depth + 1) for node in nodes), "]", depth)
-                )
+                yield _listed(f'"-{name}": [', (self._node(scope, node, "", depth + 1) for node in nodes), "]", depth)
             elif nodes:
-                nested.append(self._node(scope, nodes[0], f'"-{name}": ', depth))
-        return nested
+                yield self._node(scope, nodes[0], f'"-{name}": ', depth)
 
-    def _field(self, scope: Scope, slot: Slot, value: Any, depth: int, notes: dict[str, str]) -> Text:
+    def _field(self, scope: Outline, slot: Slot, value: Any, depth: int, notes: dict[str, str]) -> Text:
         attributes = {"name": slot.name, "type": slot.field.type.name, "accessType": slot.field.access.value}
         return self._holder(scope, attributes | notes, slot, value, depth)
 
-    def _holder(self, scope: Scope, attributes: dict[str, str], slot: Slot, value: Any, depth: int) -> Text:
+    def _holder(self, scope: Outline, attributes: dict[str, str], slot: Slot, value: Any, depth: int) -> Text:
         """A `field` or a `fieldValue`."""
         head = "{ " + ", ".join(_attributes(attributes))
         if value is not None and not slot.field.holds_nodes:

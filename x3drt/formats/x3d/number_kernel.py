@@ -6,7 +6,7 @@ from numba import njit
 from x3drt.geometry.arrays import Array
 
 _TENS = np.array([float(10**power) for power in range(23)])  # all exact
-_PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _LOWER_E, _SPACE = b"+,-.09e "
+_PLUS, _COMMA, _MINUS, _POINT, _ZERO, _LOWER_E, _SPACE = b"+,-.0e "
 _INTEGERS, _SINGLES, _DOUBLES = range(3)
 
 
@@ -28,38 +28,45 @@ def _count_words(text: Array) -> int:
 
 
 @njit(nogil=True, cache=True, inline="always")
+def _at(text: Array, at: int) -> int:
+    """A space after the end. The index is unsigned, which spares numba's test for one that counts from the end."""
+    return np.int64(text[np.uint64(at)]) if at < len(text) else _SPACE  # type: ignore[return-value]
+
+
+@njit(nogil=True, cache=True, inline="always")
 def _digits(text: Array, at: int, value: int) -> tuple[int, int]:
-    while at < len(text) and _ZERO <= text[at] <= _NINE and value < 10**17:
-        value = value * 10 + (text[at] - _ZERO)
+    digit = _at(text, at) - _ZERO
+    while 0 <= digit <= 9 and value < 10**17:
+        value = value * 10 + digit
         at += 1
+        digit = _at(text, at) - _ZERO
     return at, value
 
 
 @njit(nogil=True, cache=True, inline="always")
 def _sign(text: Array, at: int) -> tuple[int, int]:
-    if at < len(text) and (text[at] == _MINUS or text[at] == _PLUS):
-        return at + 1, -1 if text[at] == _MINUS else 1
-    return at, 1
+    character = _at(text, at)
+    return at + ((character == _MINUS) | (character == _PLUS)), 1 - 2 * (character == _MINUS)
 
 
 @njit(nogil=True, cache=True)
 def _read(text: Array, numbers: Array, kind: int) -> bool:
-    at, end = 0, len(text)
+    at = 0
     for index in range(len(numbers)):
-        while text[at] <= _SPACE or text[at] == _COMMA:
+        while _at(text, at) <= _SPACE or _at(text, at) == _COMMA:
             at += 1
         start, sign = _sign(text, at)
         at, mantissa = _digits(text, start, 0)
         digits, power = at - start, 0
-        if kind != _INTEGERS and at < end and text[at] == _POINT:
+        if kind != _INTEGERS and _at(text, at) == _POINT:
             start = at + 1
             at, mantissa = _digits(text, start, mantissa)
             digits, power = digits + at - start, start - at
-        if kind != _INTEGERS and at < end and (text[at] | 32) == _LOWER_E:
+        if kind != _INTEGERS and (_at(text, at) | 32) == _LOWER_E:
             start, direction = _sign(text, at + 1)
             at, exponent = _digits(text, start, 0)
             digits, power = min(digits, at - start), power + direction * exponent
-        if digits == 0 or abs(power) > 22 or (at < end and text[at] > _SPACE and text[at] != _COMMA):
+        if digits == 0 or abs(power) > 22 or (_at(text, at) > _SPACE and _at(text, at) != _COMMA):
             return False
         if kind == _INTEGERS:
             if mantissa >= 2**31:

@@ -21,8 +21,16 @@ from x3drt.core.scene import Scene
 from x3drt.formats.x3d.builder import Builder, Interface, Scope, field_named
 from x3drt.formats.x3d.externals import Library
 
-PROFILES = ("Core", "Interchange", "CADInterchange", "Interactive", "Immersive", "MedicalInterchange")
-PROFILES += ("MPEG4Interactive", "Full")  # type: ignore[assignment]
+PROFILES = (
+    "Core",
+    "Interchange",
+    "CADInterchange",
+    "MedicalInterchange",
+    "Interactive",
+    "MPEG4Interactive",
+    "Immersive",
+    "Full",
+)
 _UNIT_CATEGORIES = ("angle", "force", "length", "mass")
 _FORMER_COMPONENTS = {"H-Anim", "ProjectiveTextureMapping", "TextureProjector"}
 

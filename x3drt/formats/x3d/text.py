@@ -10,6 +10,7 @@ from x3drt.formats.source import Source
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _LONG = 1 << 15
 _NUMBERS = re.compile(rb"[-+.,\d\seE]{64}")
+_NOT_NUMBERS = b"<&#{[]\"'"
 _FIRST_LINE_END = re.compile(rb"[\r\n]")
 
 
@@ -44,18 +45,19 @@ class LongLists:
     Each leaves a marker, which looks like a number and has as many lines as the list had.
     """
 
-    def __init__(self, data: bytes, openers: bytes, closers: bytes) -> None:
+    def __init__(self, data: bytes, *brackets: bytes) -> None:
         self.file_size = len(data)
         self._lists: list[memoryview] = []
         self._mark = f"0@{os.urandom(6).hex()}@"
         parts, done, probe = [], 0, _LONG
         while probe < len(data):
             if _NUMBERS.match(data, probe):
-                start = (
-                    max(data.rfind(opener, probe - 2 * _LONG * (probe > 2 * _LONG), probe) for opener in openers) + 1
-                )
-                end = _first_of(data, closers, probe, len(data))
-                if done < start and end - start > _LONG and _first_of(data, b"<&#{[]\"'", start, end) == end:
+                behind = max(probe - 2 * _LONG, 0)
+                start, closer = max((data.rfind(opener, behind, probe) + 1, closer) for opener, closer in brackets)
+                end = data.find(closer, probe) if start else probe
+                if end < 0:
+                    break
+                if done < start and end - start > _LONG and all(data.find(odd, start, end) < 0 for odd in _NOT_NUMBERS):
                     lines = b"\n" * data.count(b"\n", start, end)
                     parts += [data[done:start], f"{self._mark}{len(self._lists)}@".encode(), lines]
                     self._lists.append(memoryview(data)[start:end])
@@ -82,10 +84,3 @@ class LongLists:
             original = str(self._lists[int(number)], "utf-8")
             head += original + tail[original.count("\n") :]
         return head
-
-
-def _first_of(data: bytes, wanted: bytes, start: int, end: int) -> int:
-    for byte in wanted:
-        found = data.find(byte, start, end)
-        end = found if found >= 0 else end
-    return end

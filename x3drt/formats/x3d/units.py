@@ -1,4 +1,4 @@
-"""UNIT. Values are converted once, as a file is read, so that a scene always holds metres, radians, kilograms and newtons."""
+"""UNIT. Values are converted as a file is read, so a scene always holds metres, radians, kilograms and newtons."""
 
 from typing import Any
 
@@ -16,8 +16,8 @@ _Quantity = dict[str, int]
 _LENGTHS = """anchorPoint avatarSize bboxCenter bboxSize beginPosition bottomRadius center centerOfMass centerOfRotation
     controlPoint crossSection displacements farDistance height innerRadius lineSegments location maxBack maxDistance
     maxExtent maxFront maxPosition minBack minFront minPosition nearDistance offset outerRadius point position radius
-    range referenceDistance size spine translation translations centers vertices visibilityLimit visibilityRange xSpacing
-    zSpacing length linearVelocity gravity geometricError depth"""
+    range referenceDistance size spine translation translations centers vertices visibilityLimit visibilityRange
+    xSpacing zSpacing length linearVelocity gravity geometricError depth"""
 _ANGLES = """beamWidth coneInnerAngle coneOuterAngle creaseAngle cutOffAngle diskAngle endAngle fieldOfView groundAngle
     maxAngle maxAngle1 minAngle minAngle1 skyAngle startAngle angle rotation llimit ulimit angularVelocity"""
 _BY_NAME: dict[str, _Quantity] = {

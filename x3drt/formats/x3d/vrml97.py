@@ -18,7 +18,8 @@ _FIELDS = {
     "Anchor": f"{_GROUP} description parameter url",
     "Appearance": "material texture textureTransform",
     "AudioClip": f"{_TIMED} description pitch url duration_changed",
-    "Background": f"{_BOUND} groundAngle groundColor skyAngle skyColor backUrl bottomUrl frontUrl leftUrl rightUrl topUrl",
+    "Background": f"{_BOUND} groundAngle groundColor skyAngle skyColor "
+    "backUrl bottomUrl frontUrl leftUrl rightUrl topUrl",
     "Billboard": f"{_GROUP} axisOfRotation",
     "Box": "size",
     "Collision": f"{_GROUP} enabled proxy collideTime",

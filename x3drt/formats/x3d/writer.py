@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from x3drt.core.field_types import FieldType
+from x3drt.core.node import Node
+from x3drt.core.scene import Scene
+from x3drt.formats.x3d.dialect import Dialect
 from x3drt.formats.x3d.number_text import NOT_FINITE, number_text
-from x3drt.formats.x3d.outline import Outline
+from x3drt.formats.x3d.outline import Children, Values
 
 #: Text in order. A generator yields another in place of calling it, so that a tree can be deeper than Python's stack.
 Text: TypeAlias = Iterator["str | Text"]
@@ -19,9 +22,15 @@ def indent(depth: int) -> str:
     return _INDENTS[depth if depth < 32 else 32]
 
 
+def instance_parts(values: Values, children: Children) -> tuple[Values, Children]:
+    """What XML and JSON give an instance through `fieldValue`, and the metadata, which they give as to any node."""
+    metadata = [pair for pair in children if pair[0].field is Node.node_fields["metadata"]]
+    return [*values, *(pair for pair in children if pair not in metadata)], metadata
+
+
 class Writer:
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
+    def __init__(self, scene: Scene, dialect: Dialect) -> None:
+        self.scene, self.dialect = scene, dialect
 
     def file(self) -> Text:
         raise NotImplementedError
@@ -44,6 +53,6 @@ class Writer:
     def numbers(self, kind: FieldType[Any], value: Any, gap: str = " ", row_gap: str = ", ") -> str:
         text = number_text(kind, value, gap, row_gap)
         if NOT_FINITE in text:
-            self.outline.report("numbers that are infinite or NaN are written as 0")
+            self.dialect.report("numbers that are infinite or NaN are written as 0")
             return text.replace(NOT_FINITE, "0")
         return text

@@ -9,9 +9,9 @@ from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
 from x3drt.formats.output import replacing
 from x3drt.formats.x3d.classic_writer import ClassicWriter
+from x3drt.formats.x3d.dialect import Dialect, Encoding
 from x3drt.formats.x3d.json_writer import JsonWriter
 from x3drt.formats.x3d.names import classic_name, xml_name
-from x3drt.formats.x3d.outline import Encoding, Outline
 from x3drt.formats.x3d.writer import Writer
 from x3drt.formats.x3d.xml_writer import XmlWriter
 
@@ -42,4 +42,4 @@ def write_x3d(scene: Scene, path: Path) -> None:
 
 def _chunks(scene: Scene, suffix: str) -> Iterator[bytes]:
     encoding, writer = _ENCODINGS[suffix]
-    return writer(Outline(scene, encoding)).chunks()
+    return writer(scene, Dialect(encoding, scene.version, scene.diagnostics)).chunks()

@@ -15,7 +15,7 @@ from x3drt.formats.x3d.values import Parsers
 
 
 def read_xml(source: Source) -> Scene:
-    long_lists = LongLists(utf8(source), b"\"'", b"\"'")
+    long_lists = LongLists(utf8(source), b'""', b"''")
     builder = Builder(source, "XML", Parsers(long_lists))
     elements = ElementReader(builder, long_lists.restore)
     data = long_lists.rest.lstrip()  # which XML forbids before its declaration
