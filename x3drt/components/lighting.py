@@ -36,3 +36,11 @@ class SpotLight(X3DPositionalLightNode):
     beamWidth = Field(SFFloat, 0.589049)
     cutOffAngle = Field(SFFloat, 1.570796)
     direction = Field(SFVec3f, (0, 0, -1))
+
+    @staticmethod
+    def former_defaults(version: str) -> dict[str, float]:
+        """The angles that a file of an earlier version means when it gives none."""
+        if version >= "4":
+            return {}
+        beam, cut_off = (0.785398, 1.570796) if version >= "3.3" else (1.570796, 0.785398)
+        return {"beamWidth": beam, "cutOffAngle": cut_off}
