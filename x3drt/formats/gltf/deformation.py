@@ -19,7 +19,8 @@ def morph(vertices: Vertices, weights: Sequence[float]) -> None:
 
 def morphed(vertices: Vertices, weights: Floats) -> dict[str, Floats]:
     """The attributes that have targets, as (poses, vertices, 3), for a row of weights for each pose."""
-    targets, found = vertices.primitive.targets[: weights.shape[1]], {}
+    targets = vertices.primitive.targets[: weights.shape[1]]
+    found: dict[str, Floats] = {}
     for name in ("POSITION", "NORMAL"):
         used = [at for at, target in enumerate(targets) if name in target]
         if used and name in vertices.primitive.attributes:

@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from x3drt import __version__
 from x3drt.core.memory import collector_paused
 from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
 from x3drt.formats.export.surfaces import unit_normals
@@ -37,7 +36,7 @@ def glb_bytes(model: Model) -> bytes:
 
 class _Writer:
     def __init__(self) -> None:
-        self._json: Json = {"asset": {"version": "2.0", "generator": f"x3drt {__version__}"}}
+        self._json: Json = {"asset": {"version": "2.0", "generator": "x3drt"}}
         self._binary: list[bytes | memoryview] = []
         self._size = 0
         self._known: dict[Hashable, Any] = {}
