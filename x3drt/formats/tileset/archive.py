@@ -48,7 +48,7 @@ def outer_url(url: str) -> str:
 
 
 class ArchiveFetcher:
-    """Fetches the members of archives too. An archive itself redirects to its tileset; a local one is not read whole."""
+    """Fetches the members of archives too. An archive redirects to its tileset; a local one is not read whole."""
 
     def __init__(self, plain: Fetcher) -> None:
         self.plain = plain

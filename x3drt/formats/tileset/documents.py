@@ -37,6 +37,11 @@ def decode_tileset(data: bytes, url: str) -> Json:
     return _decode(_decoders()[0], _utf8(data, url), url)
 
 
+def is_tileset(data: bytes, url: str) -> bool:
+    """For a JSON object."""
+    return type(decode_tileset(data, url).get("root")) is dict
+
+
 def decode_tile(text: msgspec.Raw, url: str) -> Any:
     return _decode(_decoders()[1], text, url)
 

@@ -47,6 +47,11 @@ def notes_of(node: Node) -> Json:
     return {}
 
 
+def schema_uri(notes: Json) -> str:
+    uri = notes.get(TILESET, {}).get("schemaUri")
+    return uri if isinstance(uri, str) else ""
+
+
 def _encode(name: str, value: Any, level: int) -> Node:
     fields: dict[str, Any] = {"name": name} if name else {}
     items = value if type(value) is list else [value]

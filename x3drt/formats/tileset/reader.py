@@ -21,7 +21,6 @@ from x3drt.formats.tileset.notes import KEPT, SPELLING, TILESET, to_metadata
 
 _SHOW, _LOAD = Tile.node_fields["showContent"], Inline.node_fields["load"]
 _VOLUME_FIELDS = {"boundingVolume": "boundingVolume", "viewerRequestVolume": "requestVolume"}
-_TILING_KEYS = ("subdivisionScheme", "subtreeLevels", "availableLevels")
 _CONTENT_EXTENSIONS = ("3DTILES_content_gltf", "3DTILES_draco_point_compression", "3DTILES_batch_table_hierarchy")
 _KNOWN_EXTENSIONS = (values.MULTIPLE_CONTENTS, values.IMPLICIT_TILING, values.METADATA, *_CONTENT_EXTENSIONS)
 #: Metres. Other programs show nothing of a tileset whose own error is below about this.
@@ -36,7 +35,7 @@ def read_tileset(source: Source) -> Scene:
     document = documents.plain(document, source.url)
     _warn_of_header(document, source)
     scene = Scene(url=source.url, diagnostics=source.diagnostics)
-    tile = _TileMaker(scene).tile(root, values.read_number(document.get("geometricError"), 0.0), document)
+    tile = _TileMaker(scene, document).tile(root, values.read_number(document.get("geometricError"), 0.0), document)
     tile.contentUpAxis = values.read_axis(document.get("asset"), source.up_axis or "Y")
     scene.nodes = [tile]
     return scene
@@ -62,7 +61,8 @@ def _warn_of_header(document: Json, source: Source) -> None:
 class _TileMaker:
     """Makes one scene's Tiles. The keys of a tile's JSON are taken out as they become fields; the rest is kept."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, header: Json) -> None:
+        self._schema = {key: header[key] for key in ("schema", "schemaUri") if key in header}
         self._scene, self._url = scene, scene.url
         self._shared_notes: dict[bytes, Node] = {}
 
@@ -85,7 +85,7 @@ class _TileMaker:
         children = rest.get("children")
         if children and type(children) is list:
             tile.defer_field("children", partial(self._children, rest.pop("children"), error))
-        if len(rest) > ("content" in rest):
+        if len(rest) > (type(rest.get("content")) is dict):
             rest = documents.plain(rest, self._url)
             self._take_tiling(rest, fields, spelling)
         inlines = self._take_content(rest, fields, spelling)
@@ -136,19 +136,19 @@ class _TileMaker:
 
     def _tiling(self, rest: Json) -> ImplicitTiling:
         fields: dict[str, Any] = {"source_url": self._url}
-        spelling = [f"no {key}" for key in _TILING_KEYS if key not in rest]
+        spelling = [f"no {key}" for key in values.TILING_KEYS if key not in rest]
         if "availableLevels" not in rest and _is_count(rest.get("maximumLevel")):
             rest["availableLevels"] = rest.pop("maximumLevel") + 1
             spelling[-1] = "maximumLevel"
         if rest.get("subdivisionScheme") in ("QUADTREE", "OCTREE"):
             fields["subdivisionScheme"] = rest.pop("subdivisionScheme")
-        fields |= {key: int(rest.pop(key)) for key in _TILING_KEYS[1:] if _is_count(rest.get(key))}
+        fields |= {key: int(rest.pop(key)) for key in values.TILING_KEYS[1:] if _is_count(rest.get(key))}
         subtrees = rest.get("subtrees")
         if type(subtrees) is dict:
             url = fields["subtreeUrl"] = values.read_uri(subtrees.get("uri"))
             if url and subtrees == {"uri": url[0]}:
                 del rest["subtrees"]
-        self._note(fields, rest, spelling)
+        self._note(fields, rest, spelling, self._schema or None)  # subtrees are read with no other file at hand
         return ImplicitTiling.from_values(fields)
 
     def _take_content(self, rest: Json, fields: Json, spelling: list[str]) -> list[Inline]:

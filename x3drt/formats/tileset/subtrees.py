@@ -1,8 +1,8 @@
 """The subtree files of implicit tiling: which tiles, contents and further subtrees exist."""
 
+import itertools
 import struct
 from collections.abc import Iterator
-from itertools import product
 from typing import Any, NamedTuple
 
 from x3drt.components.implicit_tiling import Address, ImplicitTiling
@@ -12,9 +12,10 @@ from x3drt.formats.source import Source
 from x3drt.formats.tileset import documents, values
 from x3drt.formats.tileset.documents import Json
 
+MAGIC = b"subt"
 _HEADER = struct.Struct("<4sIQQ")
 #: By the number of axes that are halved: the children's offsets in Morton order, where x is the lowest bit.
-_OFFSETS = {axes: [(x, y, z) for z, y, x in product(range(axes - 1), (0, 1), (0, 1))] for axes in (2, 3)}
+_OFFSETS = {axes: [(x, y, z) for z, y, x in itertools.product(range(axes - 1), (0, 1), (0, 1))] for axes in (2, 3)}
 
 
 class Availability(NamedTuple):
@@ -50,7 +51,7 @@ class Subtree:
         self.axes = 3 if tiling.subdivisionScheme == "OCTREE" else 2
         self._levels, self._last_level = tiling.subtreeLevels, tiling.availableLevels - 1
         self._buffers: dict[int, memoryview] = {}
-        with DamageGuard(source, "subtree"):
+        with DamageGuard(source.url, "subtree"):
             self.header, self._binary = split(source)
             tiles = self.index(Cell(address, self._levels, 0))
             self._tiles = self._availability(self.header["tileAvailability"], tiles)
@@ -83,11 +84,18 @@ class Subtree:
     def has_content(self, cell: Cell, which: int) -> bool:
         return which < len(self.contents) and self.contents[which].has(self.index(cell))
 
-    def cells(self) -> Iterator[Cell]:
-        """Every tile and link."""
+    def files(self, contents: int) -> Iterator[tuple[Cell, int | None]]:
+        """Each content that exists, with its number among the tile's `contents`; and each further subtree, with None."""
         stack = [self.root]
-        while stack:
-            yield (cell := stack.pop())
+        for count in itertools.count():
+            if not stack:
+                return
+            limits.INSTANCES.check(count)
+            cell = stack.pop()
+            if self.is_link(cell):
+                yield cell, None
+            else:
+                yield from ((cell, which) for which in range(contents) if self.has_content(cell, which))
             stack += self.children(cell)[::-1]
 
     def view(self, index: int) -> memoryview:
@@ -117,7 +125,7 @@ class Subtree:
 
 def split(source: Source) -> tuple[Json, memoryview]:
     """The JSON and the binary part; a subtree file may also be JSON alone."""
-    if source.data[:4] != b"subt":
+    if source.data[:4] != MAGIC:
         return dict(documents.decode(source.data, source.url)), memoryview(b"")
     _, _, text_length, _ = _HEADER.unpack_from(source.data)
     end = _HEADER.size + text_length

@@ -19,6 +19,8 @@ NO_VOLUME = MFDouble.initial
 #: By length, in the order in which one is chosen where a volume has several.
 VOLUME_KINDS = {12: "box", 6: "region", 4: "sphere"}
 
+TILING_KEYS = ("subdivisionScheme", "subtreeLevels", "availableLevels")
+
 MULTIPLE_CONTENTS = "3DTILES_multiple_contents"
 IMPLICIT_TILING = "3DTILES_implicit_tiling"
 S2_VOLUME = "3DTILES_bounding_volume_S2"
@@ -28,6 +30,10 @@ METADATA = "3DTILES_metadata"
 _EXACT = 2**53
 _NUMBERS = list[float]
 _PACKERS = {kind: (length, Struct(f"{length}d").pack) for length, kind in VOLUME_KINDS.items()}
+
+
+def read_object(value: Any) -> dict[str, Any]:
+    return value if type(value) is dict else {}
 
 
 def read_number(value: Any, otherwise: float) -> float:

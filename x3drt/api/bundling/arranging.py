@@ -1,0 +1,269 @@
+"""Any scene as the Tiles that a tileset can hold: children are Tiles, and content is Inlines of files.
+
+Tiles that are such already are used as they are. Shapes become .glb files, an LOD becomes a chain of tiles, and the
+matrices of groups go into the tiles' transforms.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from x3drt.api.bundling import volumes
+from x3drt.api.bundling.frames import TO_Z_UP, Frame, product, tileset_from_scene
+from x3drt.api.bundling.gathering import Gathered, Gatherer, Placed, is_tile_file
+from x3drt.api.bundling.store import Asset, Store
+from x3drt.components.geospatial import GeoOrigin
+from x3drt.components.grouping import Group, Transform
+from x3drt.components.navigation import LOD
+from x3drt.components.networking import Inline
+from x3drt.components.tile import Tile
+from x3drt.core import limits, urls
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.node import Node, resolve
+from x3drt.core.scene import Scene
+from x3drt.formats.tileset import values
+from x3drt.formats.tileset.notes import KEPT, ORIGINAL, SPELLING, TILESET, notes_of, to_metadata
+from x3drt.formats.tileset.writer import inlines_of
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.transforms import IDENTITY
+from x3drt.geometry.volumes import REGION
+
+USUAL_PIXELS = 16
+#: The geometric error for each metre of an LOD's range: the two switch alike on a screen 1080 pixels and 45° high.
+ERROR_PER_METRE = USUAL_PIXELS * 2 * math.tan(math.pi / 8) / 1080
+
+_VOLUME_FIELDS = ("boundingVolume", "contentVolume", "requestVolume")
+_Children = Callable[[Frame], list[Tile]]
+
+
+class Arranger:
+    def __init__(self, scene: Scene, store: Store, up_axis: str) -> None:
+        #: The new Inlines, with the model or the further tileset that each stands for.
+        self.made: dict[Node, Asset | Scene] = {}
+        self._scene, self._store, self._up_axis = scene, store, up_axis
+        self._gatherer = Gatherer(store, scene.url or urls.from_source("scene"))
+        self._count = 0
+        #: The frame of a tile that is free to choose: one that keeps a turned scene's tiles from turning twice.
+        self._usual_pivot = IDENTITY
+
+    def root(self) -> Tile:
+        found = self._gatherer.gather(self._scene.nodes, (self._scene.url,), open_tilesets=True)
+        turn = tileset_from_scene(self._scene.nodes, found.trees)
+        if turn is TO_Z_UP["Y"]:
+            self._usual_pivot = turn.T
+        axes = [tile.contentUpAxis.upper() for tile, _, _ in found.trees if isinstance(tile, Tile)]
+        frame = Frame(
+            turn, turn, turn, new_axis=next(filter(None, axes), self._up_axis or "Y"), within=(self._scene.url,)
+        )
+        root = self._as_root(self._tiles(found, frame), frame)
+        if root is None:
+            raise X3DError("the scene has nothing to put in a tileset", Place(self._scene.url))
+        return root
+
+    def _as_root(self, tiles: list[Tile], frame: Frame) -> Tile | None:
+        if len(tiles) == 1:
+            root = tiles[0]
+        elif (bounds := volumes.bounds_around(tiles, frame.earth_from_tile)) is None:
+            return None
+        else:  # it has no content, so its error is such that it gives way to its children at any distance that matters
+            error = max(USUAL_PIXELS * np.linalg.norm(bounds[1] - bounds[0]), *(t.geometricError for t in tiles))
+            root = Tile(boundingVolume=volumes.box(bounds), geometricError=error, refine=frame.refine, children=tiles)
+            if headed := [tile for tile in tiles if TILESET in notes_of(tile)]:
+                header = {name: part for name, part in notes_of(headed[0]).items() if name in (TILESET, ORIGINAL)}
+                root.metadata, root.source_url = to_metadata(header), headed[0].source_url
+        refine = root.refine or ("" if TILESET in notes_of(root) else frame.refine)
+        return _changed(root, contentUpAxis=frame.new_axis, refine=refine)
+
+    def _tiles(self, found: Gathered, frame: Frame) -> list[Tile]:
+        """Siblings that show it all. A file gets a tile to itself, so that it need not be changed."""
+        parts = [Gathered(shapes=found.shapes)] * bool(found.shapes) + [Gathered(files=[one]) for one in found.files]
+        tiles = [self._build(Tile(), part, frame._replace(volumes=frame.content), None) for part in parts]
+        for placed in found.trees:
+            tiles += self._tree(placed, frame)
+        return list(filter(None, tiles))
+
+    def _tree(self, placed: Placed, frame: Frame) -> list[Tile]:
+        node, matrix = placed.node, placed.matrix
+        if isinstance(node, Tile) and not frame.in_tree and (origin := resolve(node.geoOrigin, GeoOrigin)):
+            matrix = matrix @ origin.local_from_earth()
+        content = product(frame.content, matrix)
+        frame = frame._replace(content=content, within=placed.within)
+        if not isinstance(node, Tile):
+            return self._levels(*_levels_of(node), frame._replace(volumes=content, in_tree=False))
+        if not frame.in_tree:
+            frame = frame._replace(volumes=content, regions=product(frame.earth_from_tile, content), in_tree=True)
+        return list(filter(None, [self._tile(node, frame)]))
+
+    def _levels(self, levels: Sequence[Sequence[Node]], ranges: Sequence[float], frame: Frame) -> list[Tile]:
+        found = self._gatherer.gather(levels[-1], frame.within, open_tilesets=True)
+        if len(levels) == 1:
+            return self._tiles(found, frame)
+        pattern = Tile(geometricError=max(ranges[len(levels) - 2], 0) * ERROR_PER_METRE, refine="REPLACE")
+        tile = self._build(pattern, found, frame._replace(error_scale=1), partial(self._levels, levels[:-1], ranges))
+        if tile is None:
+            return []
+        tile.geometricError = max(one.geometricError for one in (tile, *tile.children))  # type: ignore[attr-defined]
+        return [tile]
+
+    def _tile(self, tile: Tile, frame: Frame) -> Tile | None:
+        self._count += 1
+        limits.INSTANCES.check(self._count)
+        if tile.maxScreenSpaceError > 0:
+            frame = frame._replace(error_scale=USUAL_PIXELS / tile.maxScreenSpaceError)
+        if tile.contentUpAxis:
+            frame = frame._replace(axis=tile.contentUpAxis.upper())
+            if frame.axis != frame.new_axis:  # a tileset has one axis, so this needs a tileset of its own
+                frame = frame._replace(new_axis=frame.axis)
+                return self._linking_tile(self._tile(tile, frame), frame)
+        if not _fits(tile, frame):
+            opened = not len(tile.boundingVolume) or frame.error_scale != 1
+            options = {"open_tilesets": opened, "open_files": not tile.implicitTiling}
+            found = self._gatherer.gather([tile.content], frame.within, **options)
+            if not (opened or self._keeps_files(found, frame)):
+                found = self._gatherer.gather([tile.content], frame.within, **options | {"open_tilesets": True})
+            return self._build(tile, found, frame, partial(self._children, tile) if tile.children else None)
+        if not tile.children:
+            return tile
+        above = frame.above if tile.transform is values.IDENTITY else (*frame.above, tile.transform)
+        children = tuple(self._children(tile, frame._replace(above=above, refine=tile.refine or frame.refine)))
+        return tile if children == tile.children else _changed(tile, children=children)
+
+    def _children(self, tile: Tile, frame: Frame) -> list[Tile]:
+        children: list[Tile] = []
+        for child in tile.children:
+            if type(child) is not Tile:
+                children += self._tiles(self._gatherer.gather([child], frame.within, open_tilesets=True), frame)
+            elif made := self._tile(child, frame):
+                children.append(made)
+        return children
+
+    def _build(self, tile: Tile, found: Gathered, frame: Frame, make_children: _Children | None) -> Tile | None:
+        """A copy of the Tile with this content and these children. None if it has neither them nor a volume."""
+        keeps_files = self._keeps_files(found, frame)
+        pivot = frame.pivot(found.files[0]) if keeps_files else self._usual_pivot
+        fields, inner = _placement(tile, pivot, frame)
+        children = make_children(inner) if make_children else []
+        bounds = [volumes.bounds_around(children, inner.earth_from_tile)] if not _has_volume(tile) else []
+        if keeps_files:
+            inlines = [file.node for file in found.files]
+            content = Group(children=inlines) if len(inlines) > 1 or type(tile.content) is Group else inlines[0]
+            if bounds and not tile.implicitTiling:
+                bounds.append(self._model([_loading(inline, frame.new_axis) for inline in inlines]).bounds())
+        elif found.trees and not children:
+            linked = inner._replace(volumes=inner.content, in_tree=False)
+            root = self._as_root(self._tiles(found, linked), linked)
+            content = root and self._link(root)
+            bounds.append(root and volumes.bounds_around([root], inner.earth_from_tile))
+        else:
+            content, extent = self._glb(found, inner)
+            bounds.append(extent)
+        if not _has_volume(tile):
+            known = volumes.bounds_of(np.concatenate([np.zeros((0, 3)), *(one for one in bounds if one is not None)]))
+            if known is None:
+                return None
+            fields["boundingVolume"] = volumes.box(known)
+        return _changed(tile, **fields, content=content, children=tuple(children))
+
+    @staticmethod
+    def _keeps_files(found: Gathered, frame: Frame) -> bool:
+        if found.shapes or found.trees or not found.files:
+            return False
+        first, *others = map(frame.pivot, found.files)
+        return np.linalg.det(first) != 0 and all(np.array_equal(first, other) for other in others)
+
+    def _glb(self, found: Gathered, frame: Frame) -> tuple[Node | None, Floats | None]:
+        from x3drt.formats.gltf.writer import glb_bytes
+
+        files = [file._replace(node=_loading(file.node, frame.axis)) for file in found.files]
+        parts = [*found.shapes, *files, *found.trees]
+        nodes = [node if matrix is IDENTITY else Transform.from_matrix(matrix, (node,)) for node, matrix, _ in parts]
+        if not nodes or not (model := self._model(nodes).moved(frame.content)).parts:
+            return None, None
+        inline = Inline()
+        self.made[inline] = self._store.add(glb_bytes(model.moved(TO_Z_UP.get(frame.new_axis, IDENTITY).T)))
+        return inline, model.bounds()
+
+    def _model(self, nodes: list[Node]) -> Any:
+        from x3drt.api.exporting import nodes_model
+
+        if self._scene.root.cascade is not None:
+            raise X3DError("close the scene's Browser before saving its shapes as a tileset")
+        return nodes_model(nodes, self._store.diagnostics, self._store)
+
+    def _link(self, root: Tile) -> Inline:
+        inline = Inline()
+        self.made[inline] = Scene([root], self._scene.url, self._scene.diagnostics)
+        return inline
+
+    def _linking_tile(self, tile: Tile | None, frame: Frame) -> Tile | None:
+        root = tile and self._as_root([tile], frame)
+        bounds = root and volumes.bounds_around([root], frame.earth_from_tile)
+        if root is None or bounds is None:
+            return None
+        return Tile(boundingVolume=volumes.box(bounds), geometricError=root.geometricError, content=self._link(root))
+
+
+def _fits(tile: Tile, frame: Frame) -> bool:
+    """Whether the Tile itself can be written as it is."""
+    if frame.volumes is not IDENTITY or frame.content is not IDENTITY or frame.error_scale != 1 or not frame.axis:
+        return False
+    if frame.regions is not IDENTITY and any(len(getattr(tile, name)) == REGION for name in _VOLUME_FIELDS):
+        return False
+    for inline in inlines_of(tile):
+        if type(inline) is not Inline or not (inline.visible and is_tile_file(inline)):
+            return False
+    return _has_volume(tile)
+
+
+def _has_volume(tile: Tile) -> bool:
+    """A tileset that had none that x3drt reads comes back as it was."""
+    if len(tile.boundingVolume) in values.VOLUME_KINDS:
+        return True
+    notes = notes_of(tile)
+    return "no boundingVolume" in notes.get(SPELLING, ()) or "boundingVolume" in notes.get(KEPT, ())
+
+
+def _placement(tile: Tile, pivot: Floats, frame: Frame) -> tuple[dict[str, Any], Frame]:
+    """The fields that put the tile at `pivot` in its content's frame, and leave its volumes where they were."""
+    own = product(transforms.from_flat(tile.transform))
+    transform, content = product(frame.content, own, pivot), product(transforms.inverse(pivot))
+    same = frame.volumes is frame.content or np.array_equal(frame.volumes, frame.content)
+    volume = content if same else product(transforms.inverse(transform), frame.volumes, own)
+    if not np.isfinite(volume).all():
+        raise X3DError("a Tile is under a Transform whose scale is 0", tile.source_place)
+    flat = values.IDENTITY if transform is IDENTITY else tuple((transforms.to_flat(transform) + 0.0).tolist())
+    refine = values.read_refine(tile.refine) or frame.refine
+    inner = frame._replace(volumes=volume, content=content, above=(*frame.above, flat), refine=refine)
+    error = tile.geometricError * frame.error_scale * float(transforms.largest_scale(volume))
+    fields: dict[str, Any] = {"transform": flat, "geometricError": error, "maxScreenSpaceError": 0.0}
+    for name in _VOLUME_FIELDS:
+        numbers = getattr(tile, name)
+        if len(numbers) != REGION and volume is not IDENTITY:
+            fields[name] = volumes.moved(numbers, volume)
+        elif len(numbers) == REGION and frame.regions is not IDENTITY:
+            fields[name] = volumes.moved(numbers, transforms.inverse(inner.earth_from_tile) @ frame.regions)
+    return fields, inner
+
+
+def _levels_of(node: Any) -> tuple[list[Sequence[Node]], list[float]]:
+    """Of an LOD or a GeoLOD, finest first, with the ranges between them."""
+    if isinstance(node, LOD):
+        return [[child] for child in node.children[: len(node.range) + 1]] or [[]], node.range.tolist()
+    files = [node.child1Url, node.child2Url, node.child3Url, node.child4Url]
+    finer = [Inline(url=url, source_url=node.source_url) for url in files if url]
+    coarser = node.rootNode or [Inline(url=node.rootUrl, source_url=node.source_url)]
+    return [*[finer] * bool(finer), coarser], [node.range]
+
+
+def _loading(inline: Any, up_axis: str) -> Inline:
+    """A twin that needs no Tile to load it."""
+    return Inline(url=inline.url, source_url=inline.source_url, up_axis=up_axis)
+
+
+def _changed(tile: Tile, **fields: Any) -> Tile:
+    state = {field.attribute: value for field, value in tile.given_fields()}
+    return Tile.from_values(state | {"source_url": tile.source_url, "geoOrigin": None} | fields)

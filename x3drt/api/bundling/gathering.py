@@ -1,0 +1,139 @@
+"""What some X3D nodes hold, sorted as a tileset needs it: shapes, files, and trees of detail."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from x3drt.api.bundling import paths
+from x3drt.api.bundling.store import Asset, Store
+from x3drt.components.navigation import LOD
+from x3drt.components.networking import Inline
+from x3drt.components.tile import Tile
+from x3drt.core import limits, urls
+from x3drt.core.behaviour import Batch
+from x3drt.core.diagnostics import Place, Severity, X3DError
+from x3drt.core.node import Node, resolve
+from x3drt.core.roles import ALL_MEMBERS, Grouping
+from x3drt.formats.scenes import read_scene
+from x3drt.formats.tileset.notes import ORIGINAL, notes_of
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+
+GLTF_SUFFIXES = (".glb", ".gltf")
+_MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".b3dm", ".i3dm", ".pnts", ".cmpt")
+
+
+class Placed(NamedTuple):
+    node: Node
+    #: From the frame that the node stands in to that of the nodes that were gathered.
+    matrix: Floats
+    #: The URLs of the files that were entered on the way to it.
+    within: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Gathered:
+    #: Shapes, and groups of nothing else.
+    shapes: list[Placed] = field(default_factory=list)
+    #: Inlines, each with one URL, of files that a tileset can refer to as they are.
+    files: list[Placed] = field(default_factory=list)
+    #: Tile, LOD and GeoLOD nodes.
+    trees: list[Placed] = field(default_factory=list)
+
+
+def is_tile_file(inline: Inline) -> bool:
+    """Whether a tileset can refer to the Inline's file: it is content, or a tileset, or one that was converted."""
+    if len(inline.url) != 1:
+        return not inline.url
+    if paths.is_x3d(inline.url[0]):
+        return ORIGINAL in notes_of(inline)
+    return ".obj" not in inline.url[0].lower() or urls.suffix(inline.url[0]) != ".obj"
+
+
+class Gatherer:
+    def __init__(self, store: Store, home: str) -> None:
+        self._store, self._home = store, home
+        self._leading: dict[Node, bool] = {}
+        self._entered = 0
+
+    def gather(
+        self, nodes: Iterable[Node | None], within: tuple[str, ...], *, open_tilesets: bool, open_files: bool = True
+    ) -> Gathered:
+        """X3D files are entered, and with `open_tilesets` those too. Without `open_files`, none is even looked at."""
+        found = Gathered()
+        stack = [Placed(node, transforms.IDENTITY, within) for node in nodes if node is not None][::-1]
+        while stack:
+            placed = stack.pop()
+            node = resolve(placed.node, Node)
+            self._entered += 1
+            limits.INSTANCES.check(self._entered)
+            if node is None or not getattr(node, "visible", True):
+                continue
+            if _is_tree(node):
+                found.trees.append(placed._replace(node=node))
+            elif isinstance(node, Inline) and node.url and (not open_files or _is_model(node)):
+                found.files.append(placed._replace(node=node))
+            elif isinstance(node, Inline):
+                stack += self._enter(node, placed, found, open_tilesets)[::-1]
+            elif isinstance(node, Grouping) and self._leads_on(node):
+                local = node.local_matrices(Batch([node]))
+                matrix = placed.matrix if local is None else placed.matrix @ local[0]
+                stack += [Placed(member, matrix, placed.within) for member in _shown_members(node)[::-1]]
+            elif isinstance(node, Grouping) or node.table_role == "shape":
+                found.shapes.append(placed)
+        return found
+
+    def _enter(self, inline: Inline, placed: Placed, found: Gathered, open_tilesets: bool) -> list[Placed]:
+        text, asset = self._first_found(inline)
+        if asset is None and not (text and urls.suffix(text) in (*_MODEL_SUFFIXES, ".json")):
+            return []
+        single = inline if inline.url == (text,) else Inline(url=text, source_url=inline.source_url)
+        is_tileset = asset is not None and (asset.is_tileset or paths.is_x3d(text))
+        if asset is None or (is_tile_file(single) and not (open_tilesets and is_tileset)):
+            found.files.append(placed._replace(node=single))
+            return []
+        try:
+            if asset.url in placed.within:
+                raise X3DError("includes itself, directly or through other files", Place(asset.url))
+            limits.INLINE_NESTING.check(len(placed.within), Place(asset.url))
+            scene = read_scene(self._store.source(asset))
+        except X3DError as error:
+            self._store.diagnostics.report(Severity.MISSING, error.message, error.place)
+            return []
+        return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in scene.nodes]
+
+    def _first_found(self, inline: Inline) -> tuple[str, Asset | None]:
+        base, texts = inline.source_url, list(filter(None, inline.url))
+        for text in texts[:-1]:
+            try:
+                self._store.fetch(urls.resolve(base, text), base or self._home)
+            except X3DError:
+                texts.remove(text)
+            else:
+                break
+        if not texts:
+            return "", None
+        return texts[0], self._store.wait(self._store.request(urls.resolve(base, texts[0]), base or self._home))
+
+    def _leads_on(self, group: Grouping) -> bool:
+        if group not in self._leading:
+            self._leading[group] = False
+            members = [resolve(member, Node) for member in _shown_members(group)]
+            self._leading[group] = any(
+                isinstance(node, Inline) or _is_tree(node) or (isinstance(node, Grouping) and self._leads_on(node))
+                for node in members
+            )
+        return self._leading[group]
+
+
+def _is_model(inline: Inline) -> bool:
+    return len(inline.url) == 1 and urls.suffix(inline.url[0]) in _MODEL_SUFFIXES
+
+
+def _is_tree(node: Node | None) -> bool:
+    return isinstance(node, Tile | LOD) or (node is not None and node.type_name == "GeoLOD")
+
+
+def _shown_members(group: Grouping) -> list[Node]:
+    members, chosen = list(group.group_members()), group.chosen_member()
+    return members if chosen == ALL_MEMBERS else members[chosen : chosen + 1] if chosen >= 0 else []

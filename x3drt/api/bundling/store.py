@@ -1,0 +1,194 @@
+"""The files that a conversion reads. Downloads stay on disk, so that an interrupted conversion can go on from them."""
+
+import hashlib
+import itertools
+import os
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from x3drt.api.bundling import paths
+from x3drt.core import limits, urls
+from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
+from x3drt.core.fetching import Download, Fetcher
+from x3drt.formats.damage import DamageGuard
+from x3drt.formats.source import Source, inflate
+from x3drt.formats.tile_content.references import referenced_files
+from x3drt.formats.tileset import documents, subtrees
+from x3drt.formats.tileset.archive import ArchiveFetcher, names_archive, outer_url
+from x3drt.streaming.workers import Workers
+
+#: Is told the numbers of files done and still to do.
+Progress = Callable[[int, int], None]
+
+_WORKERS = 8
+_JSON_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{")
+#: A download that a later run may use is named by its URL alone.
+_DOWNLOAD = ".download"
+
+
+@dataclass(slots=True, eq=False)
+class Asset:
+    """A file, with the files that must lie beside it."""
+
+    #: After any redirects.
+    url: str
+    path: Path
+    size: int
+    #: Equal for assets that can stand for each other.
+    identity: str
+    is_tileset: bool = False
+    #: By reference from this file's folder.
+    needs: dict[str, "Asset"] = field(default_factory=dict)
+
+
+class Store:
+    """Also a Fetcher. Local files are read only within `allowed` folders, unless that is None."""
+
+    def __init__(
+        self, folder: Path, fetcher: Fetcher, diagnostics: Diagnostics, progress: Progress | None = None
+    ) -> None:
+        self.diagnostics = diagnostics
+        self.allowed: list[str] | None = None
+        #: The real paths of the local files that were read.
+        self.inputs: set[str] = set()
+        self._folder, self._fetcher, self._progress = folder, ArchiveFetcher.around(fetcher), progress
+        self._credentials: set[str] = set()
+        self._workers, self._closed = Workers(_WORKERS), False
+        self._assets: dict[str, Future[Asset | None]] = {}
+        self._needed: dict[str, Asset] = {}
+        self._numbers, self._waited = itertools.count(), set[Future[Asset | None]]()
+
+    def begin_at(self, url: str) -> None:
+        """Notes the top file. The keys in its query may change between runs, so they do not tell files apart."""
+        self._credentials.update(urlsplit(url).query.split("&"))
+        self.protect(url)
+
+    def confine(self, folders: Iterable[str | os.PathLike[str]]) -> None:
+        self.allowed = [os.path.realpath(folder).rstrip(os.sep) + os.sep for folder in folders]
+
+    def protect(self, url: str) -> str:
+        """Keeps a local file from being written over, and gives its real path."""
+        if not urls.is_local(url):
+            return ""
+        try:
+            path = os.path.realpath(urls.to_path(outer_url(url)))
+        except ValueError:
+            raise X3DError("no such file", Place(url)) from None
+        self.inputs.add(path)
+        return path
+
+    def fetch(self, url: str, referrer: str = "") -> Download:
+        if urls.is_local(url) or paths.is_data(url):
+            self._admit(url)
+            return self._fetcher.fetch(url, referrer)
+        asset = self._assets.get(self.key(url))
+        if asset is not None and asset.done() and (found := asset.result()) and not names_archive(url):
+            return Download(found.url, found.path.read_bytes())
+        return self._fetcher.fetch(url, referrer)
+
+    def request(self, url: str, referrer: str) -> Future[Asset | None]:
+        """Starts on a file in the background; see `wait`."""
+        key = self.key(url)
+        if key not in self._assets:
+            limits.TILESET_FILES.check(len(self._assets))
+            self._assets[key] = Future()
+            self._workers.submit(partial(self._work, self._assets[key], url, referrer))
+        return self._assets[key]
+
+    def wait(self, request: Future[Asset | None]) -> Asset | None:
+        """None if the file cannot be had, which has then been reported."""
+        asset = request.result()
+        if self._progress and request not in self._waited:
+            self._waited.add(request)
+            self._progress(len(self._waited), len(self._assets) - len(self._waited))
+        return asset
+
+    def source(self, asset: Asset, up_axis: str = "") -> Source:
+        return Source(asset.url, inflate(asset.path.read_bytes(), asset.url), self, self.diagnostics, up_axis)
+
+    def add(self, data: bytes) -> Asset:
+        """A file that the conversion has made."""
+        return Asset("", self._keep(data), len(data), hashlib.sha256(data).hexdigest())
+
+    def key(self, url: str) -> str:
+        address, _, query = url.partition("#")[0].partition("?")
+        pairs = [] if urls.is_local(url) else [pair for pair in query.split("&") if pair not in self._credentials]
+        return f"{address}?{'&'.join(pairs)}".removesuffix("?")
+
+    def close(self) -> None:
+        self._closed = True
+        self._workers.close()
+
+    @staticmethod
+    def is_download(path: Path) -> bool:
+        return path.suffix == _DOWNLOAD
+
+    def _admit(self, url: str) -> str:
+        path = self.protect(url)
+        if path and self.allowed is not None and not path.startswith(tuple(self.allowed)):
+            raise X3DError("is outside the scene's folder; --allow FOLDER lets it be copied", Place(url))
+        return path
+
+    def _work(self, request: Future[Asset | None], url: str, referrer: str) -> None:
+        try:
+            request.set_result(None if self._closed else self._try(url, referrer, 0))
+        except Exception as error:
+            request.set_exception(error)
+
+    def _try(self, url: str, referrer: str, depth: int) -> Asset | None:
+        try:
+            return self._examine(url, referrer, depth)
+        except X3DError as error:
+            self.diagnostics.report(Severity.MISSING, error.message, error.place)
+            return None
+
+    def _examine(self, url: str, referrer: str, depth: int) -> Asset:
+        real_path = self._admit(url)
+        kept = self._folder / (hashlib.sha256(self.key(url).encode(errors="surrogatepass")).hexdigest() + _DOWNLOAD)
+        resumed = not real_path and kept.is_file()
+        fetcher = self._fetcher.plain if names_archive(url) else self._fetcher  # an archive is copied whole
+        final_url, data = Download(url, kept.read_bytes()) if resumed else fetcher.fetch(url, referrer)
+        source = Source(final_url, inflate(data, final_url), self, self.diagnostics)
+        is_tileset = _JSON_START.match(source.data) is not None and documents.is_tileset(source.data, final_url)
+        references = [] if is_tileset else _references(source)
+        if real_path and Path(real_path).is_file() and outer_url(url) == url:
+            asset = Asset(url, Path(real_path), len(data), real_path, is_tileset)
+        else:
+            asset = Asset(final_url, kept if resumed else self._keep(data), len(data), hashlib.sha256(data).hexdigest())
+            asset.is_tileset = is_tileset
+            # What a file refers to lies beside where it was redirected to, and a later run would not know that place.
+            if not real_path and (final_url == url or not (references or is_tileset)):
+                asset.path = asset.path.replace(kept)
+        for reference in references:
+            self._add_need(asset, reference, depth)
+        return asset
+
+    def _add_need(self, asset: Asset, reference: str, depth: int) -> None:
+        if paths.is_absolute(reference):
+            message = f"refers to {urls.display(urls.resolve(asset.url, reference))}, which stays where it is"
+            self.diagnostics.warn(f"{message}, since content is copied unchanged", Place(asset.url))
+            return
+        url = urls.resolve(asset.url, reference)
+        # The longest chain is an i3dm, its glTF, and that one's buffers.
+        need = self._needed.get(url) or (self._try(url, asset.url, depth + 1) if depth < 2 else None)
+        if need is not None:
+            self._needed[url] = need
+            asset.needs[reference] = need
+
+    def _keep(self, data: bytes) -> Path:
+        path = self._folder / f"{os.getpid()}-{next(self._numbers)}.part"
+        path.write_bytes(data)
+        return path
+
+
+def _references(source: Source) -> list[str]:
+    if source.data[:4] != subtrees.MAGIC:
+        return referenced_files(source.data)
+    with DamageGuard(source.url, "subtree"):
+        found = [dict(buffer).get("uri") for buffer in subtrees.split(source)[0].get("buffers", ())]
+    return [uri for uri in found if isinstance(uri, str) and uri and not paths.is_data(uri)]
