@@ -33,13 +33,14 @@ __all__ = [
     "Scene",
     "UrlFetcher",
     "X3DError",
+    "features",
     "load",
     "load_cameras",
     "load_nodes",
     "nodes",
     "save",
-    "validate",
     "tile",
+    "validate",
     "view",
 ]
 

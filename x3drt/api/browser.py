@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
+from x3drt.api.queries import Queries
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
@@ -29,7 +30,7 @@ _MOST_BUSY_FRAMES = 1000
 _running: "weakref.WeakKeyDictionary[Scene, weakref.ref[Browser]]" = weakref.WeakKeyDictionary()
 
 
-class Browser:
+class Browser(Queries):
     """Runs a scene's events, selection and paging. It needs no OpenGL until it renders.
 
     Call it from one thread. A scene runs in one Browser at a time: opening another closes the first.

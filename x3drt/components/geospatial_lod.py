@@ -15,7 +15,7 @@ from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import MFNode, MFString, SFFloat, SFInt32, SFVec3d
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node
-from x3drt.core.roles import NO_MEMBER, Grouping, Loadable, LoadState, Sight, ViewDependent
+from x3drt.core.roles import NO_MEMBER, Grouping, Levels, Loadable, LoadState, Sight, ViewDependent
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 
@@ -56,6 +56,10 @@ class GeoLOD(X3DGeospatialObject, X3DChildNode, X3DBoundedObject, Grouping, View
     def chosen_member(self) -> int:
         return max(self.level_changed, 0) if self.visible else NO_MEMBER
 
+    def detail_levels(self) -> Levels:
+        (centre,), ranges = _reaches(Batch([self]))
+        return Levels(self.hidden_nodes[::-1], centre, ranges)
+
     @classmethod
     def on_start(cls, nodes: Batch[Any], context: Context) -> None:
         context.shared(_Progress).without_root.update((node, None) for node in nodes if not node.rootNode)
@@ -82,8 +86,8 @@ class GeoLOD(X3DGeospatialObject, X3DChildNode, X3DBoundedObject, Grouping, View
         near = np.flatnonzero(sight.shown & (distances < ranges)).tolist()
         before, progress.near = progress.near, {nodes[at]: progress.near.get(nodes[at], False) for at in near}
         for node in [*before, *progress.near]:
-            if (node in before) != (node in progress.near):
-                context.send(node._level(1), "load", [node in progress.near] * len(node._level(1)))
+            for inline in node._level(1) if (node in before) != (node in progress.near) else ():
+                inline.load = node in progress.near
         for node, ready in progress.near.items():
             progress.near[node] = ready or all(map(_is_complete, node._level(1)))
         sight.choices = np.zeros(len(nodes), np.int32)

@@ -22,7 +22,7 @@ from x3drt.core.field_types import (
 )
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Sight, ViewDependent
+from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Levels, Sight, ViewDependent
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.rotations import matrix_from_axis_angle
@@ -165,6 +165,11 @@ class LOD(X3DGroupingNode, ViewDependent, component="Navigation"):
 
     chooses = True
 
+    def detail_levels(self) -> Levels:
+        """Ranges past the last child's are left out, and so are children past the last range's."""
+        members = self.children[: len(self.range) + 1]
+        return Levels(members, np.array(self.center), self.range[: max(len(members) - 1, 0)])
+
     @classmethod
     def on_view(cls, sight: Sight, context: Context) -> None:
         nodes = sight.nodes
@@ -198,8 +203,8 @@ def _instances(nodes: Batch[Any]) -> dict[Any, list[int]]:
 
 
 def _switching_ranges(sight: Sight) -> Floats:
-    """A row per node, padded with infinity; ranges past the last child's are left out."""
-    lists = [node.range[: max(len(node.children) - 1, 0)] for node in sight.nodes]
+    """A row per node, padded with infinity."""
+    lists = [node.detail_levels().ranges for node in sight.nodes]
     ranges = np.full((len(lists), max(map(len, lists))), np.inf)
     for row, own in zip(ranges, lists, strict=True):
         row[: len(own)] = own

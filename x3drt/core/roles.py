@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from x3drt.core.behaviour import Batch, Context
 from x3drt.core.node import Node
@@ -12,6 +12,15 @@ from x3drt.geometry.mesh import Mesh
 
 #: Values of `Grouping.chosen_member` other than an index.
 ALL_MEMBERS, NO_MEMBER = -2, -1
+
+
+class Levels(NamedTuple):
+    """Members that show one thing in more or less detail, the finest first."""
+
+    members: Sequence[Node]
+    #: A viewer nearer to the centre than range k sees member k or a finer one. There is one range less than members.
+    centre: Floats
+    ranges: Floats
 
 
 class Grouping(Node):
@@ -26,6 +35,10 @@ class Grouping(Node):
     def chosen_member(self) -> int:
         """The index of the one member to show, `ALL_MEMBERS` or `NO_MEMBER`."""
         return ALL_MEMBERS
+
+    def detail_levels(self) -> Levels | None:
+        """For queries, which want the finest level whatever the viewer sees."""
+        return None
 
     @classmethod
     def local_matrices(cls, nodes: Batch[Any]) -> Floats | None:

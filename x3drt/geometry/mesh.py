@@ -16,7 +16,7 @@ class Primitive(IntEnum):
     TRIANGLES = 3
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Mesh:
     """Vertex arrays are float32 with one row per vertex. They may be shared with nodes: never write to them.
 

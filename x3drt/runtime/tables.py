@@ -148,15 +148,23 @@ class SceneTables:
         """For those who write to `choice`, or to `local` and `dirty`, themselves."""
         self._needs_refresh = True
 
-    def add_tile_frames(self, tiles: Sequence[Node], parents: Ints, matrices: Floats, contents: Sequence[Node]) -> Ints:
+    def add_tile_frames(
+        self,
+        tiles: Sequence[Node],
+        parents: Ints,
+        matrices: Floats,
+        contents: Sequence[Node],
+        *,
+        under_tile: bool = True,
+    ) -> Ints:
         """A frame for each content, which its caller shows, hides and removes."""
         frames = self.frames
         rows = np.array([frames.allocate() for _ in tiles], np.int32)
         depths = frames.depth[parents] + 1
         frames.node[rows], frames.parent[rows], frames.depth[rows] = tiles, parents, depths
-        frames.local[rows], frames.under_tile[rows] = matrices, True
+        frames.local[rows], frames.under_tile[rows] = matrices, under_tile
         work = zip(rows.tolist(), depths.tolist(), contents, strict=True)
-        self._compile([(row, depth, True, [content]) for row, depth, content in work])
+        self._compile([(row, depth, under_tile, [content]) for row, depth, content in work])
         return rows
 
     def remove_tile_frames(self, rows: list[int]) -> None:

@@ -1,5 +1,7 @@
 """A running scene, one frame at a time. It is the `Context` that nodes are handed."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -45,11 +47,10 @@ class World:
         load = partial(load_content, fetcher=fetcher, diagnostics=self.diagnostics)
         self.pager = Pager(load, executor, settings, self.diagnostics)
         self.pager.on_arrival.append(self._enrol)
-        self.pager.on_eviction.append(lambda cargo: self.meshes.forget(cargo.nodes))
+        self.pager.on_eviction.append(self._strike_off)
         #: Told of nodes that changed without an event: those given to `touch`, and those whose content came or went.
         self.on_touch: list[Callable[[Sequence[Node]], None]] = [self.meshes.touch]
-        #: Made when the first Tile starts, so that other scenes never load the selection kernel.
-        self.tiles: TileStage | None = None
+        self._tiles: TileStage | None = None
         self._population = Population(self, self.cascade)
         self.cascade.watchers += [self._population.notice, self.meshes.notice]
         self._tables: SceneTables | None = None
@@ -77,6 +78,15 @@ class World:
         return self._scripts
 
     @property
+    def tiles(self) -> "TileStage | None":
+        """Made once a Tile has started, so that other scenes never load the selection kernel."""
+        if self._tiles is None and self._population.has_role("tile"):
+            from x3drt.runtime.tile_stage import TileStage
+
+            self._tiles = TileStage(self)
+        return self._tiles
+
+    @property
     def busy(self) -> bool:
         """Whether another frame at the same time and place could show something else."""
         tiles_busy = self.tiles is not None and self.tiles.busy
@@ -101,6 +111,23 @@ class World:
             self.run_events()
         self._population.sweep(self.scene)
 
+    def start(self) -> None:
+        """Takes in the user's edits, and runs a first frame's events if there has been none. Selects nothing."""
+        self.advance(self.now, math.inf)
+
+    def load_plain_content(self, timeout: float) -> None:
+        """Waits for the files that load without any selection."""
+        deadline = time.monotonic() + timeout
+        self.start()
+        while self.pager.pending and time.monotonic() < deadline:
+            self.pager.dispatch()
+            self.pager.wait(0.01, 0.1)
+            self.start()
+
+    def trim_cache(self) -> None:
+        if self.pager.over_budget:
+            self.pager.trim(() if self.tiles is None else self.tiles.selector.pinned())
+
     def look(self, camera: Camera, look_ahead: bool) -> None:
         """The second half: whatever follows the viewer, Tile selection last, and then the pager's new orders."""
         self.cascade.begin()
@@ -108,15 +135,10 @@ class World:
         for cls in self._population.followers:
             self._follow(cls, camera)
         self.run_events()
-        if self.tiles is None and self._population.has_role("tile"):
-            from x3drt.runtime.tile_stage import TileStage
-
-            self.tiles = TileStage(self)
         if self.tiles is None:
             if self._tables is not None and self._tables.out_of_date:
                 self._tables.sync()
-            if self.pager.over_budget:
-                self.pager.trim(())
+            self.trim_cache()
             self.pager.dispatch()
         else:
             tables = self.tables if self.tiles.tree.may_hold_roots else self._synced_tables(whole=False)
@@ -139,8 +161,8 @@ class World:
         self._population.adopt(nodes, content=True)
 
     def close(self) -> None:
-        if self.tiles is not None:
-            self.tiles.close()
+        if self._tiles is not None:
+            self._tiles.close()
         self._population.dismiss_all()
         if self._scripts is not None:
             self._scripts.close()
@@ -158,9 +180,6 @@ class World:
         self.pager.keep(nodes, wanted)
 
     def reload(self, nodes: Sequence[Loadable]) -> None:
-        for node in nodes:
-            if isinstance(node.loaded_content, Scene):
-                self._population.dismiss(walk([node.loaded_content.root], running=True))
         self.pager.reload(nodes)
 
     def emit(self, node: Node, field: str, value: object) -> None:
@@ -195,6 +214,12 @@ class World:
     def _enrol(self, cargo: Cargo) -> None:
         for node in cargo.nodes:
             node.__dict__["cascade"] = self.cascade
+
+    def _strike_off(self, cargo: Cargo) -> None:
+        nodes = list(walk([cargo.value.root], running=True)) if cargo.lively else cargo.nodes
+        if cargo.lively:
+            self._population.dismiss(nodes)
+        self.meshes.forget(nodes)
 
     def _content_changed(self, changed: list[Loadable]) -> None:
         # Nearly all changes are plain tile content going into or out of the cache, which only its Tile cares about.

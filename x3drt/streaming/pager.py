@@ -136,7 +136,7 @@ class Pager:
         for ticket in list(self._cache):
             if self.resident.bytes <= _LOW_WATER * self.settings.memory:
                 break
-            if ticket.node not in pinned:
+            if ticket in self._cache and ticket.node not in pinned:
                 self._discard(ticket)
 
     def close(self) -> None:
@@ -204,7 +204,7 @@ class Pager:
         self._referrers[url] = referrer
 
     def _discard(self, ticket: Ticket) -> None:
-        self._tickets.discard(ticket)
+        self._tickets.remove(ticket)
         self._cache.pop(ticket, None)
         self.changed.append(ticket.node)
         del ticket.node.__dict__["ticket"]

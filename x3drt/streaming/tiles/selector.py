@@ -72,7 +72,7 @@ class Selector:
         if not self._commit():
             self._plan(lens, look_ahead)  # content that was counted on did not come: draw its parent instead
             self._commit()
-        self.unsettled |= self.pressure.relieve(self._pinned, loading=bool(self._lists[MISSING, 0]))
+        self.unsettled |= self.pressure.relieve(self.pinned, loading=bool(self._lists[MISSING, 0]))
         self._pager.dispatch(self._most_urgent() if self._lists[MISSING, 0] else ())
 
     def _apply_edits(self) -> bool:
@@ -144,7 +144,7 @@ class Selector:
         ranked = rows[np.argsort(-self.tree.rows.records["priority"][rows], kind="stable")[:_RANKED]]
         return self._inlines(ranked)
 
-    def _pinned(self) -> set[Loadable]:
+    def pinned(self) -> set[Loadable]:
         return set(self._inlines(np.flatnonzero(self.tree.rows.records["pin_stamp"] == self.serial)))
 
     def _inlines(self, rows: Ints) -> list[Loadable]:

@@ -1,0 +1,78 @@
+"""The Browser's geometric queries."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from x3drt.geometry.arrays import Bools, Floats, normalized
+from x3drt.runtime.world import World
+
+if TYPE_CHECKING:
+    from x3drt.runtime.queries.hits import Hits
+
+_TIMEOUT = 3600.0
+#: Two points on surfaces see each other: this share of the way between them, at each end, is not tested.
+_SIGHT_MARGIN = 1e-6
+
+
+class Queries:
+    """Arrays in, arrays out, at full detail and without OpenGL. Triangles count from both sides; points and lines
+    do not count. Arguments broadcast, and results have a row for each ray or point.
+    """
+
+    @property
+    def world(self) -> World:
+        raise NotImplementedError
+
+    def raycast(
+        self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike = np.inf, *, timeout: float = _TIMEOUT
+    ) -> "Hits":
+        """The first surface along each ray. Distances are in metres, whatever the directions' lengths."""
+        origins, directions = np.broadcast_arrays(_vectors(origins, "origins"), _vectors(directions, "directions"))
+        directions = normalized(directions)
+        usable = np.isfinite(directions).all(1) & directions.any(1)
+        return self._probe(np.where(usable[:, None], origins, np.nan), directions, max_distance, timeout)
+
+    def intersect_spheres(self, centres: ArrayLike, radii: ArrayLike, *, timeout: float = _TIMEOUT) -> "Hits":
+        """The surface point nearest to each centre, if it lies within the sphere."""
+        return self._probe(_vectors(centres, "centres"), np.zeros((0, 3)), radii, timeout)
+
+    def line_of_sight(self, starts: ArrayLike, ends: ArrayLike, *, timeout: float = _TIMEOUT) -> Bools:
+        """Whether nothing lies between each pair of points."""
+        ways = _vectors(ends, "ends") - _vectors(starts, "starts")
+        lengths = np.linalg.norm(ways, axis=1) * (1 - 2 * _SIGHT_MARGIN)
+        return ~self.raycast(_vectors(starts, "starts") + ways * _SIGHT_MARGIN, ways, lengths, timeout=timeout).hit
+
+    def heights(
+        self, longitudes: ArrayLike, latitudes: ArrayLike, *, local: bool = False, timeout: float = _TIMEOUT
+    ) -> Floats:
+        """Metres of the top surface above the WGS84 ellipsoid, at angles in degrees; NaN where there is none.
+
+        With `local`, for a scene that is not on the Earth: Z at (x, y) in a tileset, Y at (x, z) in other scenes.
+        """
+        from x3drt.runtime.queries.heights import globe_heights, local_heights
+
+        first, second = (np.ravel(values).astype(float) for values in np.broadcast_arrays(longitudes, latitudes))
+        if not local and (np.abs(second) > 90).any():
+            raise ValueError("a latitude lies beyond 90 degrees; longitudes come first")
+        world = self.world
+        world.load_plain_content(timeout)
+        if local:
+            return local_heights(world, first, second, timeout)
+        return globe_heights(world, np.radians(first), np.radians(second), timeout)
+
+    def _probe(self, origins: Floats, directions: Floats, reach: ArrayLike, timeout: float) -> "Hits":
+        from x3drt.geometry.bvh import Probes
+        from x3drt.runtime.queries.search import Search
+
+        self.world.start()
+        reach = np.broadcast_to(np.asarray(reach, np.float64), len(origins)).copy()
+        return Search(self.world, Probes(np.array(origins), np.array(directions), reach)).run(timeout)
+
+
+def _vectors(values: ArrayLike, name: str) -> Floats:
+    vectors = np.asarray(values, np.float64)
+    if vectors.size and vectors.shape[-1:] != (3,):
+        raise ValueError(f"{name} must be rows of three numbers, not of the shape {vectors.shape}")
+    return vectors.reshape(-1, 3)

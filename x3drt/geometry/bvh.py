@@ -1,0 +1,354 @@
+"""Bounding volume hierarchies, and the nearest triangle to each of many probes.
+
+A probe is a ray, or a point that looks all around. The trees are split along a Morton curve: they build several
+times faster than by the surface area heuristic, and most meshes are asked only a few questions.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from x3drt.geometry.arrays import Array, Floats, Ints
+
+_LEAF_SIZE = 4
+_DEEPEST = 66  # a level for each bit of a key
+#: A ray that passes this far outside a triangle, as a share of its size, still hits: no edge lets rays through.
+_SLACK = 1e-9
+
+_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+Vector = tuple[float, float, float]
+
+
+class Trees(NamedTuple):
+    """One tree for each run of items. An inner node's first child follows it."""
+
+    boxes: Floats  # float32 (nodes, 6): the low corner, then the high
+    links: Ints  # int32 (nodes, 2): a leaf's place in `order` and its count; or the second child and 0
+    order: Ints  # the items, leaf by leaf
+    roots: Ints
+
+
+class TriangleTrees(NamedTuple):
+    trees: Trees
+    points: Floats
+    corners: Ints
+    first_triangles: Ints  # of each mesh
+
+
+class Probes(NamedTuple):
+    origins: Floats
+    #: Unit vectors; or no rows, for points.
+    directions: Floats
+    #: How far each one looks. Finding something shortens it.
+    reach: Floats
+
+
+def build_trees(boxes: Floats, starts: Ints) -> Trees:
+    """`boxes` is float32 (n, 6). Run k goes from `starts[k]` to `starts[k + 1]`, and is not empty."""
+    index_bits = len(boxes).bit_length()
+    code_bits = min(63 - index_bits - (len(starts) - 1).bit_length(), 48) // 3 * 3
+    keys = _morton_keys(boxes, starts, index_bits, code_bits)
+    keys.sort()
+    order = (keys & ((1 << index_bits) - 1)).astype(np.int32)
+    nodes, links = np.empty((2 * len(boxes), 6), np.float32), np.empty((2 * len(boxes), 2), np.int32)
+    roots = np.empty(len(starts) - 1, np.int32)
+    count = _split(keys, starts, links, roots)
+    _fit(boxes, order, nodes[:count], links)
+    return Trees(nodes[:count], links[:count], order, roots)
+
+
+def build_triangle_trees(points: Sequence[Floats], corners: Sequence[Ints]) -> TriangleTrees:
+    """A tree for each mesh, given by its points and its flat triangle indices. Each has a triangle."""
+    counts = np.array([len(indices) // 3 for indices in corners])
+    if len(points) == 1:
+        all_points, all_corners = points[0], corners[0].reshape(-1, 3)
+    else:
+        offsets = np.cumsum([0, *map(len, points[:-1])]).astype(np.uint32).repeat(counts)
+        all_points, all_corners = np.concatenate(points), np.concatenate(corners).reshape(-1, 3) + offsets[:, None]
+    all_points, all_corners = _plain(all_points, np.float32), _plain(all_corners, np.uint32)
+    starts = np.concatenate([[0], counts.cumsum()])
+    return TriangleTrees(build_trees(_triangle_boxes(all_points, all_corners), starts), all_points, all_corners, starts)
+
+
+def _plain(array: Array, dtype: type) -> Array:
+    """Contiguous and read-only, whatever it was, so that each kernel is compiled once."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@_kernel
+def _triangle_boxes(points: Floats, corners: Ints) -> Floats:
+    boxes = np.empty((len(corners), 6), np.float32)
+    for index in range(len(corners)):
+        for axis in range(3):
+            a, b = points[corners[index, 0], axis], points[corners[index, 1], axis]
+            c = points[corners[index, 2], axis]
+            boxes[index, axis], boxes[index, axis + 3] = min(a, b, c), max(a, b, c)
+            if not math.isfinite(a + b + c):  # such a triangle is never hit, and must not spoil its neighbours' box
+                boxes[index, axis] = boxes[index, axis + 3] = 0
+    return boxes
+
+
+@_helper
+def _spread(value: int) -> int:
+    """Sixteen bits, each moved to three times its place."""
+    value = (value | value << 16) & 0x0000FF0000FF
+    value = (value | value << 8) & 0x00F00F00F00F
+    value = (value | value << 4) & 0x0C30C30C30C3
+    return (value | value << 2) & 0x249249249249
+
+
+@_kernel
+def _morton_keys(boxes: Floats, starts: Ints, index_bits: int, code_bits: int) -> Ints:
+    """From the highest bits down: the run, the place on the curve, the item."""
+    keys, low, steps = np.empty(len(boxes), np.int64), np.empty(3), (1 << code_bits // 3) - 1
+    for run in range(len(starts) - 1):
+        extent = 1e-30
+        for axis in range(3):
+            least, most = math.inf, -math.inf
+            for item in range(starts[run], starts[run + 1]):
+                least, most = min(least, boxes[item, axis]), max(most, boxes[item, axis + 3])
+            low[axis], extent = least, max(extent, most - least)
+        for item in range(starts[run], starts[run + 1]):
+            code = 0
+            for axis in range(3):
+                middle = (np.float64(boxes[item, axis]) + boxes[item, axis + 3]) / 2
+                code |= _spread(min(max(int((middle - low[axis]) * (steps / extent)), 0), steps)) << axis
+            keys[item] = (run << code_bits | code) << index_bits | item
+    return keys
+
+
+@_kernel
+def _split(keys: Ints, starts: Ints, links: Ints, roots: Ints) -> int:
+    """Cuts each range where the highest bit that differs within it changes. Returns the number of nodes."""
+    waiting, count = np.empty((_DEEPEST, 3), np.int64), 0
+    for run in range(len(roots)):
+        roots[run], first, end, depth = count, starts[run], starts[run + 1], 0
+        while True:
+            node, count = count, count + 1
+            if end - first > _LEAF_SIZE:
+                differing, low, high = keys[first] ^ keys[end - 1], first, end - 1
+                while high - low > 1:
+                    middle = (low + high) >> 1
+                    # It is in the upper part if it differs from the first key in that highest bit too.
+                    own = keys[first] ^ keys[middle]
+                    low, high = (low, middle) if own > (own ^ differing) else (middle, high)
+                waiting[depth, 0], waiting[depth, 1], waiting[depth, 2] = node, high, end
+                end, depth = high, depth + 1
+                continue
+            links[node, 0], links[node, 1] = first, end - first
+            if depth == 0:
+                break
+            depth -= 1
+            links[waiting[depth, 0], 0], links[waiting[depth, 0], 1] = count, 0
+            first, end = waiting[depth, 1], waiting[depth, 2]
+    return count
+
+
+@_kernel
+def _fit(boxes: Floats, order: Ints, nodes: Floats, links: Ints) -> None:
+    for node in range(len(nodes) - 1, -1, -1):
+        link, count = links[node, 0], links[node, 1]
+        for axis in range(3):
+            if count:
+                low, high = boxes[order[link], axis], boxes[order[link], axis + 3]
+                for at in range(link + 1, link + count):
+                    low, high = min(low, boxes[order[at], axis]), max(high, boxes[order[at], axis + 3])
+            else:
+                low = min(nodes[node + 1, axis], nodes[link, axis])
+                high = max(nodes[node + 1, axis + 3], nodes[link, axis + 3])
+            nodes[node, axis], nodes[node, axis + 3] = low, high
+
+
+@_helper
+def _row(array: Floats, index: int) -> Vector:
+    return np.float64(array[index, 0]), np.float64(array[index, 1]), np.float64(array[index, 2])
+
+
+@_helper
+def _minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@_helper
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@_helper
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@_helper
+def _moved(matrices: Floats, which: int, v: Vector, w: float) -> Vector:
+    m = matrices[which]
+    return _dot(_row(m, 0), v) + m[0, 3] * w, _dot(_row(m, 1), v) + m[1, 3] * w, _dot(_row(m, 2), v) + m[2, 3] * w
+
+
+@_helper
+def _reciprocal(v: Vector) -> Vector:
+    """Huge rather than infinite for 0, as a ray that runs along a box's face would give 0 times infinity."""
+    return 1 / (v[0] or 1e-200), 1 / (v[1] or 1e-200), 1 / (v[2] or 1e-200)
+
+
+@_helper
+def _box_distance(boxes: Floats, index: int, origin: Vector, pace: Vector, is_ray: bool, shrink: float) -> float:
+    """No more than the probe's distance to anything in the box; infinite if a ray misses it."""
+    near, far, squares = 0.0, math.inf, 0.0
+    for axis in range(3):
+        low, high = boxes[index, axis] - origin[axis] - 1e-12, boxes[index, axis + 3] - origin[axis] + 1e-12
+        if is_ray:
+            low, high = low * pace[axis], high * pace[axis]
+            near, far = max(near, min(low, high)), min(far, max(low, high))
+        else:
+            squares += max(low, -high, 0.0) ** 2
+    if is_ray:
+        return near if near <= far * (1 + 1e-12) else math.inf
+    return math.sqrt(squares) * shrink
+
+
+@_helper
+def _ray_to_triangle(a: Vector, ab: Vector, ac: Vector, direction: Vector) -> Vector:
+    """The distance from the origin, and the weights of b and c."""
+    normal, swept = _cross(ab, ac), _cross(a, direction)
+    scale = 1 / _dot(normal, direction)
+    distance, u, v = _dot(normal, a) * scale, _dot(ac, swept) * scale, -_dot(ab, swept) * scale
+    inside = u >= -_SLACK and v >= -_SLACK and u + v <= 1 + _SLACK and distance >= 0
+    return distance if inside else math.inf, u, v
+
+
+@_helper
+def _point_to_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
+    """The same for the nearest point: the foot on the plane if that is inside, else on one of the edges."""
+    normal = _cross(ab, ac)
+    along, u, v = _ray_to_triangle(a, ab, ac, normal if _dot(normal, a) >= 0 else _cross(ac, ab))
+    if along < math.inf:
+        return along * math.sqrt(_dot(normal, normal)), u, v
+    best = math.inf, 0.0, 0.0
+    for edge in range(3):
+        start = a if edge < 2 else (a[0] + ab[0], a[1] + ab[1], a[2] + ab[2])
+        span = ab if edge == 0 else ac if edge == 1 else _minus(ac, ab)
+        share = min(max(-_dot(start, span) / (_dot(span, span) or 1.0), 0.0), 1.0)
+        foot = start[0] + share * span[0], start[1] + share * span[1], start[2] + share * span[2]
+        distance = math.sqrt(_dot(foot, foot))
+        if distance < best[0]:
+            best = distance, share if edge == 0 else 0.0 if edge == 1 else 1 - share, share if edge else 0.0
+    return best
+
+
+@_kernel
+def box_distances(boxes: Floats, local_from_world: Floats, shrink: Floats, probes: Probes, chosen: Ints) -> Floats:
+    """(boxes, chosen probes), each box in its own frame, where a unit is at least `shrink` metres."""
+    distances, is_ray = np.empty((len(boxes), len(chosen))), len(probes.directions) > 0
+    for box in range(len(boxes)):
+        for at, probe in enumerate(chosen):
+            origin = pace = _moved(local_from_world, box, _row(probes.origins, probe), 1.0)
+            if is_ray:
+                pace = _reciprocal(_moved(local_from_world, box, _row(probes.directions, probe), 0.0))
+            distances[box, at] = _box_distance(boxes, box, origin, pace, is_ray, shrink[box])
+    return distances
+
+
+@_kernel
+def overlapping(
+    tree: Trees, boxes: Floats, centre: Floats, probes: Probes, chosen: Ints, pairs: Ints
+) -> tuple[int, int]:
+    """Fills `pairs` with (probe, item) for the boxes within reach, which are given relative to `centre`.
+
+    It stops before a probe whose pairs may not fit. Returns how many pairs it wrote, and how many probes it did.
+    """
+    stack, count, is_ray = np.empty(_DEEPEST, np.int32), 0, len(probes.directions) > 0
+    for done, probe in enumerate(chosen):
+        if count + len(boxes) > len(pairs):
+            return count, done
+        origin = pace = _minus(_row(probes.origins, probe), (centre[0], centre[1], centre[2]))
+        if is_ray:
+            pace = _reciprocal(_row(probes.directions, probe))
+        reach = min(probes.reach[probe], 1e300)
+        stack[0], depth = 0, 1
+        while depth:
+            depth -= 1
+            node = stack[depth]
+            if _box_distance(tree.boxes, node, origin, pace, is_ray, 1.0) > reach:
+                continue
+            link, size = tree.links[node, 0], tree.links[node, 1]
+            if size == 0:
+                stack[depth], stack[depth + 1], depth = link, node + 1, depth + 2
+            for at in range(link, link + size):
+                if _box_distance(boxes, tree.order[at], origin, pace, is_ray, 1.0) <= reach:
+                    pairs[count, 0], pairs[count, 1], count = probe, tree.order[at], count + 1
+    return count, len(chosen)
+
+
+class Placements(NamedTuple):
+    """Meshes in the world, one row for each time that one appears."""
+
+    world_from_local: Floats
+    local_from_world: Floats
+    #: No local unit is shorter than this in the world.
+    shrink: Floats
+
+
+class Nearest(NamedTuple):
+    """For each probe. `placement` stays as it is where nothing nearer than the reach is found."""
+
+    placement: Ints
+    triangle: Ints
+    weights: Floats  # (n, 2), of the second and third corner
+    point: Floats  # in the mesh's frame, like the next
+    normal: Floats  # of any length
+
+
+@_kernel
+def find_nearest(
+    meshes: TriangleTrees, mesh_of: Ints, placements: Placements, pairs: Ints, probes: Probes, found: Nearest
+) -> None:
+    """For each pair of a probe and a placement, whose mesh is `mesh_of[pair]`."""
+    boxes, links, order, roots = meshes.trees
+    points, corners, is_ray = meshes.points, meshes.corners, len(probes.directions) > 0
+    stack, stack_distance = np.empty(_DEEPEST, np.int32), np.empty(_DEEPEST)
+    for pair in range(len(pairs)):
+        probe, place, mesh = pairs[pair, 0], pairs[pair, 1], mesh_of[pair]
+        origin = direction = _moved(placements.local_from_world, place, _row(probes.origins, probe), 1.0)
+        if is_ray:
+            direction = _moved(placements.local_from_world, place, _row(probes.directions, probe), 0.0)
+        pace, shrink, reach = _reciprocal(direction), placements.shrink[place], min(probes.reach[probe], 1e300)
+        stack[0], stack_distance[0], depth = roots[mesh], 0.0, 1
+        while depth:
+            depth -= 1
+            node, distance = stack[depth], stack_distance[depth]
+            while distance <= reach and links[node, 1] == 0:
+                node, other = node + 1, links[node, 0]
+                distance = _box_distance(boxes, node, origin, pace, is_ray, shrink)
+                further = _box_distance(boxes, other, origin, pace, is_ray, shrink)
+                if further < distance:
+                    node, other, distance, further = other, node, further, distance
+                if further <= reach:
+                    stack[depth], stack_distance[depth], depth = other, further, depth + 1
+            if distance > reach:
+                continue
+            for at in range(links[node, 0], links[node, 0] + links[node, 1]):
+                triangle = order[at]
+                first = _row(points, corners[triangle, 0])
+                ab = _minus(_row(points, corners[triangle, 1]), first)
+                ac = _minus(_row(points, corners[triangle, 2]), first)
+                a, to_world = _minus(first, origin), placements.world_from_local
+                if is_ray:
+                    distance, u, v = _ray_to_triangle(a, ab, ac, direction)
+                else:
+                    sides = _moved(to_world, place, ab, 0.0), _moved(to_world, place, ac, 0.0)
+                    distance, u, v = _point_to_triangle(_moved(to_world, place, a, 0.0), sides[0], sides[1])
+                if distance <= reach:
+                    reach = probes.reach[probe] = distance
+                    found.placement[probe], found.triangle[probe] = place, triangle - meshes.first_triangles[mesh]
+                    found.weights[probe, 0], found.weights[probe, 1] = u, v
+                    for axis in range(3):
+                        found.point[probe, axis] = first[axis] + u * ab[axis] + v * ac[axis]
+                        found.normal[probe, axis] = _cross(ab, ac)[axis]

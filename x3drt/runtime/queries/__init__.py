@@ -1,0 +1,1 @@
+"""Geometric questions about a scene, answered without OpenGL."""

@@ -1,0 +1,63 @@
+"""The height of a scene's top surface."""
+
+import numpy as np
+
+from x3drt.components.geospatial import GeoOrigin
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.node import resolve, walk
+from x3drt.geometry import bvh, transforms
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.ellipsoid import WGS84, east_north_up
+from x3drt.runtime.queries.search import Search
+from x3drt.runtime.viewpoints import is_z_up, scene_bounds
+from x3drt.runtime.world import World
+
+_HIGHEST, _LOWEST = 100_000.0, -500_000.0  # metres; a coarse globe's flat triangles sag far below the surface
+#: Float32 vertices leave hairline cracks between tiles, so a miss is tried again this many metres to each side.
+_NUDGE = 0.005
+
+
+def globe_heights(world: World, longitude: Floats, latitude: Floats, timeout: float) -> Floats:
+    """Above the WGS84 ellipsoid, at angles in radians."""
+    to_world = _world_from_earth(world)
+    axes = transforms.transform_vectors(to_world, east_north_up(longitude, latitude).swapaxes(1, 2))
+    tops = transforms.transform_points(to_world, WGS84.to_cartesian(longitude, latitude, _HIGHEST))
+    metre = float(transforms.largest_scale(to_world))
+    return _HIGHEST - _drop(world, tops, axes, (_HIGHEST - _LOWEST) * metre, timeout) / metre
+
+
+def local_heights(world: World, first: Floats, second: Floats, timeout: float) -> Floats:
+    """Z at (x, y) in a Z-up scene such as a tileset; Y at (x, z) in any other."""
+    axes = np.eye(3)[[0, 1, 2] if is_z_up(world) else [0, 2, 1]]
+    tops = np.column_stack([first, second, np.full(len(first), _HIGHEST)]) @ axes
+    return _HIGHEST - _drop(world, tops, np.broadcast_to(axes, (len(tops), 3, 3)), np.inf, timeout)
+
+
+def _drop(world: World, tops: Floats, axes: Floats, reach: float, timeout: float) -> Floats:
+    """How far down the third of each set of axes the surface lies; NaN if there is none."""
+
+    def cast(origins: Floats, ups: Floats) -> Floats:
+        probes = bvh.Probes(origins, -normalized(ups), np.full(len(origins), reach))
+        return Search(world, probes, name_nodes=False).run(timeout).distance
+
+    drops = cast(tops, axes[:, 2])
+    missed = np.flatnonzero(np.isinf(drops))
+    if len(missed):
+        nudges = _NUDGE * np.array([[1, 0.8], [-0.8, 1], [-1, -0.8], [0.8, -1]]) @ axes[missed, :2]
+        again = cast((tops[missed, None] + nudges).reshape(-1, 3), axes[missed, 2].repeat(4, 0))
+        drops[missed] = again.reshape(-1, 4).min(1)
+    return np.where(np.isinf(drops), np.nan, drops)
+
+
+def _world_from_earth(world: World) -> Floats:
+    tables = world.tables
+    inlines = tables.leaves("inline")
+    roots = [world.scene.root, *(root for inline in inlines.node[inlines.used()] for root in inline.group_members())]
+    for node in walk(roots, running=True):
+        if origin := resolve(getattr(node, "geoOrigin", None), GeoOrigin):
+            return tables.world_matrix(node) @ origin.local_from_earth()
+    bounds = scene_bounds(world)
+    if bounds is not None and np.abs(bounds).max() < WGS84.radius / 4:
+        message = "is not placed on the Earth, so it has no longitudes and latitudes; use --local, or local=True"
+        raise X3DError(message, Place(world.scene.url))
+    return transforms.IDENTITY

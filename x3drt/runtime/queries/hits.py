@@ -1,0 +1,83 @@
+"""The answers to a batch of rays or spheres."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from x3drt.geometry.arrays import Array, Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from x3drt.formats.features.model import FeatureIds, PropertyTable
+
+
+class Hits:
+    """Arrays with a row for each ray or sphere. A miss has distance inf, NaN for vectors, -1 and None."""
+
+    def __init__(self, count: int) -> None:
+        self.distance: Floats = np.full(count, np.inf)
+        #: In world coordinates. The normal is that of the triangle's front face.
+        self.point: Floats = np.full((count, 3), np.nan)
+        self.normal: Floats = np.full((count, 3), np.nan)
+        #: The Shape, its Mesh, and the Scene of the file that holds it.
+        self.node: Array = np.full(count, None)
+        self.mesh: Array = np.full(count, None)
+        self.scene: Array = np.full(count, None)
+        #: Which of the mesh's triangles, and the weights of its three corners.
+        self.triangle: Ints = np.full(count, -1)
+        self.weights: Floats = np.full((count, 3), np.nan)
+        #: Which instance of an InstancedShape; 0 for any other Shape.
+        self.instance: Ints = np.full(count, -1)
+
+    def __len__(self) -> int:
+        return len(self.distance)
+
+    def __repr__(self) -> str:
+        return f"<Hits: {self.hit.sum()} of {len(self)}>"
+
+    @property
+    def hit(self) -> Bools:
+        return np.isfinite(self.distance)
+
+    @property
+    def feature(self) -> Ints:
+        """The feature's row in its property table, for 3D Tiles and glTF content that has features."""
+        return self._features[0]
+
+    def properties(self, index: int) -> dict[str, Any]:
+        """Those of the feature that one ray hit; none if there is no feature."""
+        feature, table = int(self._features[0][index]), self._features[1][index]
+        return table.row(feature) if table is not None and 0 <= feature < table.count else {}
+
+    def corners(self, rows: Ints) -> Ints:
+        """The three vertices of the triangle, for rows that hit one mesh."""
+        indices, places = self.mesh[rows[0]].indices, 3 * self.triangle[rows, None] + np.arange(3)
+        return places if indices is None else indices[places]
+
+    @cached_property
+    def _features(self) -> tuple[Ints, "list[PropertyTable | None]"]:
+        from x3drt.formats.gltf.reader import scene_features
+
+        features = np.full(len(self), -1)
+        tables: list[PropertyTable | None] = [None] * len(self)
+        by_shape: dict[Any, list[int]] = {}
+        for row, shape in enumerate(self.node.tolist()):
+            by_shape.setdefault(shape, []).append(row)
+        by_shape.pop(None, None)
+        for shape, rows in by_shape.items():
+            sets = [ids for model in scene_features(self.scene[rows[0]]) for ids in model.of(shape)]
+            if ids := next((ids for ids in sets if ids.table is not None), next(iter(sets), None)):
+                features[rows] = self._look_up(ids, np.array(rows))
+                for row in rows:
+                    tables[row] = ids.table
+        return features, tables
+
+    def _look_up(self, ids: "FeatureIds", rows: Ints) -> Ints:
+        if ids.per == "instance":
+            return ids.ids[self.instance[rows]]
+        corners, weights = self.corners(rows), self.weights[rows]
+        if ids.tex_coords is None:
+            return ids.ids[np.take_along_axis(corners, weights.argmax(1)[:, None], 1)[:, 0]]
+        height, width = ids.ids.shape[:2]
+        across, up = (np.einsum("nc,ncd->dn", weights, ids.tex_coords[corners]) % 1 * [[width], [height]]).astype(int)
+        return ids.ids[up.clip(0, height - 1), across.clip(0, width - 1)]
