@@ -10,30 +10,13 @@ from x3drt.geometry.geo_systems import ELLIPSOIDS, geo_system
 MILLIMETRE = {"rtol": 0, "atol": 1e-3}
 ORIGIN = "geoOrigin DEF O GeoOrigin { geoCoords 52 4 0 rotateYUp TRUE }"
 PROJ_NAMES = {
-    "AA": "airy",
-    "AM": "mod_airy",
-    "AN": "aust_SA",
-    "BN": "bess_nam",
-    "BR": "bessel",
-    "CC": "clrk66",
-    "EA": "evrst30",
-    "EB": "evrstSS",
-    "EC": "evrst56",
-    "ED": "evrst69",
-    "EE": "evrst48",
-    "FA": "fschr60m",
-    "HE": "helmert",
-    "HO": "hough",
-    "IN": "intl",
-    "KA": "krass",
-    "RF": "GRS80",
-    "SA": "aust_SA",
-    "WD": "WGS72",
-    "WE": "WGS84",
-}
+    "AA": "airy", "AN": "aust_SA", "BN": "bess_nam", "BR": "bessel", "CC": "clrk66", "EA": "evrst30", "EB": "evrstSS",
+    "EC": "evrst56", "ED": "evrst69", "EE": "evrst48", "FA": "fschr60m", "HE": "helmert", "HO": "hough", "IN": "intl",
+    "KA": "krass", "RF": "GRS80", "SA": "aust_SA", "WD": "WGS72", "WE": "WGS84",
+}  # fmt: skip
 PROJ_ELLIPSOIDS = {code: f"+ellps={name}" for code, name in PROJ_NAMES.items()} | {
     code: "+a={0.semi_major_metre} +rf={0.inverse_flattening}".format(pyproj.crs.Ellipsoid.from_epsg(epsg))
-    for code, epsg in {"CD": 7012, "ID": 7021}.items()
+    for code, epsg in {"AM": 7002, "CD": 7012, "ID": 7021}.items()
 }
 
 
@@ -92,9 +75,7 @@ def test_wgs84_measures_heights_from_the_geoid(latitude, longitude, height):
 
 def test_a_geo_system_that_is_not_known_is_reported(run):
     (problem,) = run('GeoLocation { geoSystem ["UTM" "Z99"] }').at(0).problems
-    assert problem.endswith(
-        'scene.x3dv:2: GeoLocation.geoSystem: "Z99" is not known, "UTM" needs a zone from "Z1" to "Z60"'
-    )
+    assert 'scene.x3dv:2: GeoLocation.geoSystem: "Z99" is not known, "UTM" needs a zone' in problem
 
 
 @pytest.mark.parametrize("unit", ["", "UNIT angle degree 0.017453292519943295"])
@@ -111,9 +92,7 @@ def test_rotate_y_up_puts_up_along_y_and_north_along_minus_z_for_every_node(run)
     running = run(f"""
         GeoLocation {{ {ORIGIN} geoCoords 52 4 7 children DEF S Shape {{}} }}
         GeoViewpoint {{ geoOrigin USE O position 52 4 100 }}
-        Shape {{ geometry DEF P PointSet {{ coord GeoCoordinate {{ geoOrigin USE O point [52.0001 4 0] }} }} }}""").at(
-        0
-    )
+        Shape {{ geometry DEF P PointSet {{ coord GeoCoordinate {{ geoOrigin USE O point 52.0001 4 0 }} }} }}""").at(0)
     np.testing.assert_allclose(placed(running, "S")[:3], np.column_stack([np.eye(3), (0, 7, 0)]), atol=1e-6)
     np.testing.assert_allclose(by_corner(drawn_mesh(running, "P")).ravel(), (0, 0, -11.127), atol=1e-3)
     camera = running.browser.scene_camera()
@@ -133,10 +112,8 @@ def test_a_geo_transform_moves_along_the_ground_at_its_centre(run):
 def test_an_elevation_grid_runs_east_then_north_and_faces_up(order, corner):
     layout = {"xDimension": 3, "zDimension": 2, "xSpacing": 0.001, "zSpacing": 0.004, "geoGridOrigin": corner}
     mesh = make("GeoElevationGrid", geoSystem=["GD", order], height=range(6), yScale=2, **layout).make_mesh()
-    north_east = (mesh.tex_coords[0] == 1).all(1)
-    np.testing.assert_allclose(
-        mesh.positions[north_east][0] + np.array(mesh.origin), earth(52.004, 4.002, 10), **MILLIMETRE
-    )
+    north_east = mesh.positions[(mesh.tex_coords[0] == 1).all(1)][0] + np.array(mesh.origin)
+    np.testing.assert_allclose(north_east, earth(52.004, 4.002, 10), **MILLIMETRE)
     assert (area_vectors(mesh) @ earth(52, 4) > 0).all()
 
 

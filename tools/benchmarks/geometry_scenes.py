@@ -95,10 +95,8 @@ def _listed(kind: str, cells: float, runs: Callable[[int], Ints], counts: str = 
 
 def _elevation_grid(triangles: int) -> str:
     side = _side(triangles / 2)
-    spacing = {"xSpacing": 2 / side, "zSpacing": 2 / side}
-    return _node(
-        "ElevationGrid", height=_land(side)[:, 2], xDimension=side, zDimension=side, creaseAngle=0.5, **spacing
-    )
+    layout = {"xSpacing": 2 / side, "zSpacing": 2 / side, "xDimension": side, "zDimension": side}
+    return _node("ElevationGrid", height=_land(side)[:, 2], creaseAngle=0.5, **layout)
 
 
 def _geo_elevation_grid(triangles: int) -> str:

@@ -31,30 +31,36 @@ def outline_edges(outlines: Sequence[Floats]) -> Floats:
 def fill(edges: Floats, weights: Ints | int = 1) -> Floats:
     """(n, 4, 2) trapezoids, from the lower left corner round, where the edges wind counter-clockwise on balance.
 
-    An edge of weight 0 only divides.
+    An edge of weight 0 only divides: no trapezoid reaches across it, or across the level of one of its ends.
     """
     heights = edges[..., 1]
     windings = np.sign(heights[:, 0] - heights[:, 1]).astype(np.int32) * weights
-    levels = np.unique(heights)
+    levels, slab, edge, x = _slice_at_crossings(edges)
+    inside = np.flatnonzero((np.cumsum(windings[edge])[:-1] > 0) & (np.diff(x) > _TOUCHING).any(0))
+    inside = inside[np.lexsort((edge[inside + 1], edge[inside]))]
+    breaks = np.ones(len(inside) + 1, bool)
+    breaks[1:-1] = (np.diff(edge[inside]) != 0) | (np.diff(edge[inside + 1]) != 0) | (np.diff(slab[inside]) != 1)
+    if not np.all(weights):
+        breaks[:-1] |= np.isin(levels, heights[weights == 0])[slab[inside]]
+    ends = []
+    for side, gaps in enumerate([inside[breaks[:-1]], inside[breaks[1:]]]):
+        left, right, y = x[side, gaps], x[side, gaps + 1], levels[slab[gaps] + side]
+        ends.append([(left, y), (np.where(right - left > _TOUCHING, right, left), y)])
+    return np.array(ends[0] + ends[1][::-1]).transpose(2, 0, 1)
+
+
+def _slice_at_crossings(edges: Floats) -> tuple[Floats, Ints, Ints, Floats]:
+    levels, crossings = np.zeros(0), edges[..., 1]
     for _ in range(_ROUNDS):
+        levels = np.union1d(levels, crossings)
         slab, edge, x = _slice(edges, levels)
-        gaps = np.diff(x, axis=1)
-        crossed = (slab[1:] == slab[:-1]) & (gaps.min(0, initial=0) < -_TOUCHING)
+        gaps = np.diff(x)
+        crossed = (slab[1:] == slab[:-1]) & (gaps < -_TOUCHING).any(0)
         if not crossed.any():
             break
-        (below, above), at, before = gaps[:, crossed], slab[1:][crossed], levels
-        levels = np.union1d(levels, levels[at] + np.diff(levels)[at] * below / (below - above))
-    else:
-        levels = before
-    inside = np.flatnonzero((np.cumsum(windings[edge])[:-1] > 0) & (gaps.max(0, initial=0) > _TOUCHING))
-    inside = inside[np.lexsort((edge[inside + 1], edge[inside]))]
-    left, right = edge[inside], edge[inside + 1]
-    breaks = np.ones(len(inside) + 1, bool)
-    breaks[1:-1] = (np.diff(left) != 0) | (np.diff(right) != 0) | (np.diff(slab[inside]) != 1)
-    first, last = inside[breaks[:-1]], inside[breaks[1:]]
-    low, high = levels[slab[first]], levels[slab[last] + 1]
-    corners = np.array([(x[0, first], low), (x[0, first + 1], low), (x[1, last + 1], high), (x[1, last], high)])
-    return corners.transpose(2, 0, 1)
+        (below, above), at = gaps[:, crossed], slab[1:][crossed]
+        crossings = levels[at] + np.diff(levels)[at] * below / (below - above)
+    return levels, slab, edge, x
 
 
 def _slice(edges: Floats, levels: Floats) -> tuple[Ints, Ints, Floats]:
