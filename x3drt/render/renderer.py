@@ -107,7 +107,7 @@ class Renderer:
             for image in list(inventory.textures.generated.values()) if layers else ():
                 self._generate(tables, image, next((one for one in layers if one.active), layers[0]), background)
             target = self._target_of(camera.size)
-            self._begin(target, background)
+            target.clear(background)
             for layer in layers:
                 self._keep_depth()  # of the active layer, before the next one clears it
                 drawn = self._draw_layer(tables, layer, overlay if layer.active else None)
@@ -182,14 +182,6 @@ class Renderer:
         self._target = self._target or Target(size, self._samples, self._programs)
         return self._target
 
-    def _begin(self, target: Target, background: Sequence[float] | None) -> None:
-        target.bind()
-        self._set_state()
-        red, green, blue, alpha = (*((0, 0, 0) if background is None else background), 1)[:4]
-        gl.Disable(gl.SCISSOR_TEST)
-        gl.ClearColor(red * alpha, green * alpha, blue * alpha, alpha)  # the picture is held premultiplied
-        gl.Clear(gl.COLOR_BUFFER_BIT)
-
     def _set_state(self) -> None:
         """All of it in every frame, since a window's other users change it."""
         if self._clip_control:
@@ -221,6 +213,7 @@ class Renderer:
         surroundings = Surroundings(
             tables, scopes, self._lights, layer, lens, self._buffer.anchor, self._world.diagnostics
         )
+        self._set_state()
         self._draw_background(tables, layer)
         self._painter.paint(opaque, surroundings, counters)
         if overlay is not None and len(overlay[0]):
@@ -278,7 +271,7 @@ class Renderer:
         size, faces = image.stack.shape[:2], list[Array]()
         target = Target(size, 1, self._programs)
         for ahead, up in FACES.values():
-            self._begin(target, background)
+            target.clear(background)
             camera = Camera(centres[0].tolist(), ahead, up, math.pi / 2, size)
             self._draw_layer(tables, layer._replace(camera=camera, rectangle=Rectangle(0, 0, *size)), None, wearers)
             faces.append(target.read_color()[::-1])

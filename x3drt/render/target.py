@@ -10,6 +10,7 @@ from x3drt.render import gl
 from x3drt.render.programs import Programs
 
 _FILES = "resolve.vert", "resolve.frag"
+_NO_KEY = np.full(4, -1, np.float32)
 _CHANNELS = {gl.RGBA8: gl.RGBA, gl.R32F: gl.RED, gl.DEPTH_COMPONENT32F: gl.DEPTH_COMPONENT}
 
 
@@ -29,6 +30,7 @@ class Target:
         self._kind = gl.TEXTURE_2D_MULTISAMPLE if self._samples > 1 else gl.TEXTURE_2D
         self.bytes = width * height * 8 * (self._samples + 1)
         self._programs, self._no_vertices = programs, gl.create("VertexArrays")
+        self._key = _NO_KEY
         self._textures: list[int] = []
         self._framebuffers: list[int] = []
         self._plain_color = self._add_framebuffer(gl.TEXTURE_2D, gl.RGBA8)
@@ -43,6 +45,15 @@ class Target:
 
     def bind(self) -> None:
         gl.BindFramebuffer(gl.FRAMEBUFFER, self._drawn)
+
+    def clear(self, background: Sequence[float] | None) -> None:
+        """Binds it and fills it with an RGB or RGBA colour, or with black. Colours are held premultiplied."""
+        red, green, blue, alpha = np.clip([*((0, 0, 0) if background is None else background), 1][:4], 0, 1).tolist()
+        self._key = _NO_KEY if background is None or alpha < 1 else np.array([red, green, blue, 1], np.float32)
+        self.bind()
+        gl.Disable(gl.SCISSOR_TEST)
+        gl.ClearColor(red * alpha, green * alpha, blue * alpha, alpha)
+        gl.Clear(gl.COLOR_BUFFER_BIT)
 
     def present(self) -> None:
         self._resolve(self._color, self._samples, 0)
@@ -75,7 +86,9 @@ class Target:
         for capability in (gl.SCISSOR_TEST, gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND):
             gl.Disable(capability)
         defines = (f"SAMPLES {samples}",) + ("MULTISAMPLED",) * (self._samples > 1)
-        gl.UseProgram(self._programs.get(_FILES, defines).name)
+        program = self._programs.get(_FILES, defines)
+        gl.UseProgram(program.name)
+        program.set({"key": self._key})
         gl.ActiveTexture(gl.TEXTURE0)
         gl.BindTexture(self._kind, texture)
         gl.BindVertexArray(self._no_vertices)

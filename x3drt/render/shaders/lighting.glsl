@@ -42,6 +42,13 @@ vec3 phong(vec3 normal, vec3 view, vec3 ambient, vec3 diffuse, vec3 specular, fl
 vec3 physical(vec3 normal, vec3 view, vec3 base, float metallic, float roughness) {
     vec3 diffuse = base * (1.0 - metallic), head_on = mix(vec3(0.04), base, metallic), sum = vec3(0.0);
     float spread = max(roughness * roughness * roughness * roughness, 1e-5), seen = max(dot(normal, view), 1e-4);
+    // A rough surface lets only a share of the light go at each bounce. The rest comes out later, more deeply coloured.
+    float escaping = 1.0 - 0.69 * roughness * roughness;
+#ifdef DAYLIGHT
+    vec3 bounces = 1.0 / (1.0 - (1.0 - escaping) * head_on);
+#else
+    vec3 bounces = vec3(1.0);
+#endif
 #if LIGHTS > 0
     for (int at = 0; at < 5 * LIGHTS; at += 5) {
         vec4 light = reaching(at);
@@ -50,13 +57,17 @@ vec3 physical(vec3 normal, vec3 view, vec3 base, float metallic, float roughness
         float peak = aligned * aligned * (spread - 1.0) + 1.0, grazing = 1.0 - max(dot(view, halfway), 0.0);
         float masking = lit * sqrt(mix(seen * seen, 1.0, spread)) + seen * sqrt(mix(lit * lit, 1.0, spread));
         vec3 fresnel = mix(head_on, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
-        vec3 reflected = (1.0 - fresnel) * diffuse + fresnel * 0.5 * spread / (peak * peak * masking);
+        vec3 reflected = (1.0 - fresnel) * diffuse + fresnel * bounces * 0.5 * spread / (peak * peak * masking);
         sum += light.w * (lights[at + 2].rgb * base + lights[at + 1].rgb * lit * reflected / PI);
     }
 #endif
 #ifdef DAYLIGHT
     // glTF is made to stand under a sky: in a lamp's light alone it is dim, and its metals are black.
-    sum = 1.7 * sum + 0.4 * (diffuse + head_on);
+    sum = 1.9 * sum + 0.35 * (diffuse + head_on * escaping * bounces);
+    // The white that every surface reflects is taken off again, as by Khronos's neutral tone curve, so that a colour
+    // stays as pure as its maker chose it.
+    float veil = min(min(sum.r, sum.g), min(sum.b, 0.08));
+    sum -= veil - 6.25 * veil * veil;
 #endif
     return sum;
 }

@@ -5,10 +5,19 @@ uniform sampler2DMS picture;
 uniform sampler2D picture;
 #endif
 
+// A background that was asked for is mostly there to be keyed out. A pixel that is all but one sample of that colour
+// keeps it, or the outlines would swell by their faintest fringe.
+uniform vec4 key;
+
 out vec4 result;
 
 void main() {
-    result = vec4(0.0);
-    for (int index = 0; index < SAMPLES; index++) result += texelFetch(picture, ivec2(gl_FragCoord.xy), index);
-    result /= float(SAMPLES);
+    vec4 sum = vec4(0.0);
+    int keyed = 0;
+    for (int index = 0; index < SAMPLES; index++) {
+        vec4 value = texelFetch(picture, ivec2(gl_FragCoord.xy), index);
+        sum += value;
+        keyed += int(all(lessThan(abs(value - key), vec4(0.003))));
+    }
+    result = SAMPLES > 2 && keyed == SAMPLES - 1 ? key : sum / float(SAMPLES);
 }
