@@ -113,7 +113,7 @@ class Textures:
                 source = source.follow_first([image.uri or ""])
                 data, pixels = source.data, _shared_pixels.get(source.data)
             if pixels is None:
-                pixels = _shared_pixels[source.data] = decode_image(data, Place(source.url))
+                pixels = _shared_pixels.setdefault(source.data, decode_image(data, Place(source.url)))
             self._images[index] = data, media_type(data), pixels
         return self._images[index]
 
