@@ -25,7 +25,7 @@ def height(x, z):
         pace = 2.1**octave / 2200
         swell = sum(np.sin(pace * (x * np.cos(way) + z * np.sin(way)) + phase) for way, phase in waves) / 3
         total = total + (0.42 - np.abs(swell)) * 1000 / 2.2**octave
-    return np.maximum(total + 330, 0)
+    return np.maximum(total + 30, 0)
 
 
 def colours(x, y, z, step):
