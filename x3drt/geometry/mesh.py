@@ -39,6 +39,8 @@ class Mesh:
     solid: bool = True
     #: Added to the positions in float64, for coordinates too large for float32.
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    #: (n, 1), from a FogCoordinate: the depths that fog goes by in place of the distance.
+    fog_depths: Floats | None = None
     #: What was wrong with the node, for the runtime to report.
     warning: str = ""
 

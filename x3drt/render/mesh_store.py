@@ -201,8 +201,8 @@ def _take_apart(key: MeshKey) -> tuple[Mesh, _Arrays, tuple[object, ...]]:
     normals, colors = mesh.normals, mesh.colors
     color_width = 0 if colors is None else colors.shape[1]
     translucent = colors is not None and color_width == 4 and bool(colors[:, 3].min() < 1)
-    arrays: _Arrays = mesh.positions, normals, colors, None
-    widths: tuple[int, ...] = 3, 0 if normals is None else 3, color_width, 0
+    arrays: _Arrays = mesh.positions, normals, colors, mesh.fog_depths
+    widths: tuple[int, ...] = 3, 0 if normals is None else 3, color_width, 0 if mesh.fog_depths is None else 1
     kind = mesh.primitive, mesh.indices is not None, mesh.solid, translucent
     if isinstance(key, Mesh):
         return mesh, arrays, (*kind, widths, (), ())
