@@ -216,3 +216,8 @@ def test_doubles_keep_their_detail_far_from_the_origin():
     points = np.array(POINTS) / 1000 + 6e6
     mesh = make("IndexedFaceSet", coord=make("CoordinateDouble", point=points), coordIndex=[0, 1, 2]).make_mesh()
     np.testing.assert_allclose(by_corner(mesh)[0], points[:3], rtol=0, atol=1e-8)
+
+
+def test_fog_depths_follow_the_points():
+    mesh = faces(fogCoord=make("FogCoordinate", depth=np.array(POINTS)[:, 0])).make_mesh()
+    assert (mesh.fog_depths == mesh.positions[:, :1]).all()

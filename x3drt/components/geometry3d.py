@@ -9,7 +9,9 @@ from x3drt.components.geometry_base import (
     X3DComposedGeometryNode,
     X3DGeometryNode,
     X3DPolygonalGeometryNode,
+    bind,
     colors_in,
+    fog_depths_in,
     normals_in,
     remembered,
     setter_of,
@@ -33,7 +35,7 @@ from x3drt.core.field_types import (
 )
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.geometry import extrusion, solids
-from x3drt.geometry.arrays import Floats
+from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh
 from x3drt.geometry.polygons import NO_OFFSET, Binding, Offset, Polygons, face_style
@@ -173,9 +175,10 @@ class X3DGridGeometryNode(X3DPolygonalGeometryNode):
         colors = self._bind(colors_in(self.color), self.colorPerVertex)
         normals = self._bind(normals_in(self.normal), self.normalPerVertex)
         style = face_style(self.ccw == leftwards, self.solid, True, self.creaseAngle * self.normalPerVertex)
-        return Polygons(points, index, style, colors, normals, tex_coords or (default,), mappings, origin)
+        fog = bind(fog_depths_in(getattr(self, "fogCoord", None)))
+        return Polygons(points, index, style, colors, normals, tex_coords or (default,), mappings, origin, fog)
 
-    def _lay_out(self) -> tuple[Any, Binding]:
+    def _lay_out(self) -> tuple[Ints, Binding]:
         rows, columns = self.zDimension, self.xDimension
         return separated(grid_triangles(rows, columns)), Binding(unit_square(columns, rows).reshape(-1, 2))
 
@@ -186,7 +189,7 @@ class X3DGridGeometryNode(X3DPolygonalGeometryNode):
 
     def _bind(self, values: Floats | None, per_vertex: bool) -> Binding | None:
         if values is None or per_vertex:
-            return None if values is None else Binding(values)
+            return bind(values)
         triangles = 2 * (self.zDimension - 1) * (self.xDimension - 1)
         return Binding(values, np.arange(triangles, dtype=np.int32) // 2, False)
 
@@ -238,4 +241,4 @@ class Extrusion(X3DPolygonalGeometryNode, component="Geometry3D", container_fiel
         limits.GENERATED_POINTS.check(len(section) * len(spine))
         rings = extrusion.sweep(section, spine, self.scale, self.orientation)
         style = face_style(self.ccw, self.solid, self.convex, self.creaseAngle)
-        return extrusion.skin(rings, section, spine, (self.beginCap, self.endCap), style)
+        return extrusion.skin(rings, section, (self.beginCap, self.endCap), style)

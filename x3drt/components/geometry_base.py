@@ -88,6 +88,12 @@ def normals_in(field: Node | None) -> Floats | None:
     return node.deformed(node.vector) if node and len(node.vector) else None
 
 
+def fog_depths_in(field: Node | None) -> Floats | None:
+    node = resolve(field, X3DGeometricPropertyNode)
+    depths = getattr(node, "depth", ())
+    return remembered(node, (depths,), lambda: np.reshape(depths, (-1, 1))) if node and len(depths) else None
+
+
 def points_in(field: Node | None) -> tuple[Floats, Offset]:
     node = resolve(field, X3DCoordinateNode)
     return (_NO_POINTS, NO_OFFSET) if node is None else node.drawn_points()
@@ -181,4 +187,5 @@ class X3DComposedGeometryNode(X3DVertexFields):
         colors = self.color and bind(colors_in(self.color), color, self.colorPerVertex)
         normals = self.normal and bind(normals_in(self.normal), normal, self.normalPerVertex)
         tex_coords, mappings = textures_in(self.texCoord, points, texture) if self.texCoord else ((), ())
-        return Polygons(points, index, style, colors, normals, tex_coords, mappings, origin)
+        fog = self.fogCoord and bind(fog_depths_in(self.fogCoord))
+        return Polygons(points, index, style, colors, normals, tex_coords, mappings, origin, fog)

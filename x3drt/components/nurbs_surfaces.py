@@ -146,7 +146,7 @@ class X3DNurbsSkinGeometryNode(X3DParametricGeometryNode, X3DPolygonalGeometryNo
             return None
         limits.GENERATED_POINTS.check(len(section) * len(path))
         style = face_style(self.ccw, self.solid, True, math.pi)
-        return extrusion.skin(self.rings(section, path), section, path, (False, False), style)
+        return extrusion.skin(self.rings(section, path), section, (False, False), style)
 
 
 class NurbsSweptSurface(X3DNurbsSkinGeometryNode, container_field="geometry"):

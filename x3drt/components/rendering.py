@@ -13,6 +13,7 @@ from x3drt.components.geometry_base import (
     X3DVertexFields,
     bind,
     colors_in,
+    fog_depths_in,
     normals_in,
     points_in,
     remembered,
@@ -52,9 +53,10 @@ class Normal(X3DNormalNode, container_field="normal"):
 class PointSet(X3DVertexFields, container_field="geometry"):
     def describe(self) -> Mesh | None:
         points, origin = points_in(self.coord)
-        count = len(points)
-        normals, colors = _for_each_point(normals_in(self.normal), count), _for_each_point(colors_in(self.color), count)
-        return Mesh(Primitive.POINTS, points, None, normals, colors, origin=origin) if count else None
+        lists = normals_in(self.normal), colors_in(self.color), self.fogCoord and fog_depths_in(self.fogCoord)
+        normals, colors, fog = (_for_each_point(values, len(points)) for values in lists)
+        mesh = Mesh(Primitive.POINTS, points, None, normals, colors, origin=origin, fog_depths=fog)
+        return mesh if len(points) else None
 
 
 class IndexedLineSet(X3DVertexFields, container_field="geometry"):
@@ -157,7 +159,8 @@ class IndexedTriangleStripSet(X3DIndexedTriangleGeometryNode, container_field="g
 def _polylines(node: X3DVertexFields, index: Ints, colors: Ints = NO_INDEX, per_vertex: bool = True) -> Polygons | None:
     points, origin = points_in(node.coord)
     bindings = bind(colors_in(node.color), colors, per_vertex), bind(normals_in(node.normal))
-    return Polygons(points, index, LINES, *bindings, origin=origin) if len(points) else None
+    fog = bind(fog_depths_in(node.fogCoord))
+    return Polygons(points, index, LINES, *bindings, origin=origin, fog_depths=fog) if len(points) else None
 
 
 def _for_each_point(values: Floats | None, points: int) -> Floats | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from x3drt.components.geometry_base import X3DTextureCoordinateNode, remembered
-from x3drt.core.field_types import MFNode, MFVec2f, MFVec3f, MFVec4f, SFString
+from x3drt.core.field_types import MFFloat, MFNode, MFVec2f, MFVec3f, MFVec4f, SFString
 from x3drt.core.fields import Field
 from x3drt.core.node import resolve
 from x3drt.geometry.arrays import Floats
@@ -34,6 +34,16 @@ class TextureCoordinate4D(X3DSingleTextureCoordinateNode, component="Texturing3D
     def texture_points(self) -> Floats:
         point = self.point
         return remembered(self, (point,), lambda: point[:, :3] / np.where(point[:, 3:] == 0, 1, point[:, 3:]))
+
+
+class TextureCoordinateGenerator(X3DSingleTextureCoordinateNode, container_field="texCoord"):
+    """The renderer works out `mode`, which may depend on the view. The points hold the set's place in the mesh."""
+
+    mode = Field(SFString, "SPHERE")
+    parameter = Field(MFFloat)
+
+    def texture_sets(self, points: Floats) -> list[tuple[str, Floats, bool]]:
+        return [(self.mapping, points, True)]
 
 
 class MultiTextureCoordinate(X3DTextureCoordinateNode, container_field="texCoord"):

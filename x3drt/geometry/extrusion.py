@@ -3,6 +3,7 @@
 import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints, normalized
+from x3drt.geometry.grids import unit_square
 from x3drt.geometry.polygons import Binding, Polygons, Style
 from x3drt.geometry.rotations import matrix_from_axis_angle
 from x3drt.geometry.runs import separated
@@ -26,9 +27,12 @@ def spine_frames(spine: Floats) -> Floats:
         return np.tile(_turn_from_y(normalized(steps[0])), (len(spine), 1, 1))
     y, z = y[_last_defined(y.any(1))], normalized(z[_last_defined(bends)])
     z[1:] *= np.cumprod(np.where(np.einsum("ij,ij->i", z[1:], z[:-1]) < 0, -1, 1))[:, None]
+    if closed:
+        z[-1] = z[0]
     return np.stack([normalized(np.cross(y, z)), y, z], -1)[np.cumsum(moves) - 1]
 
 
+@np.errstate(all="ignore")
 def sweep(section: Floats, spine: Floats, scales: Floats, orientations: Floats) -> Floats:
     """(spine, section, 3). A list that is too short repeats its last value."""
     rows = np.arange(len(spine))
@@ -41,7 +45,8 @@ def sweep(section: Floats, spine: Floats, scales: Floats, orientations: Floats) 
     return section @ axes + spine[:, None]
 
 
-def skin(rings: Floats, section: Floats, spine: Floats, caps: tuple[bool, bool], style: Style) -> Polygons:
+@np.errstate(all="ignore")
+def skin(rings: Floats, section: Floats, caps: tuple[bool, bool], style: Style) -> Polygons:
     """The sides between the rings, and the caps on the first and the last. The edge of a cap stays sharp."""
     rows, columns, _ = rings.shape
     texels = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
@@ -50,7 +55,7 @@ def skin(rings: Floats, section: Floats, spine: Floats, caps: tuple[bool, bool],
         joints[:, -1] = joints[:, 0]
     if np.allclose(rings[0], rings[-1], 0, 1e-6 * np.ptp(rings[0], axis=0).max()):
         joints[-1] = joints[0]
-    points, tex_coords = [rings.reshape(-1, 3)], [np.stack(np.meshgrid(_progress(section), _progress(spine)), -1)]
+    points, tex_coords = [rings.reshape(-1, 3)], [unit_square(columns, rows)]
     index, tex_index = [_quads(joints)], [_quads(texels)]
     outline = section[: columns - closed]
     for wanted, ring, turn in zip(caps, (rings[0], rings[-1]), (-1, 1), strict=True):
@@ -67,12 +72,6 @@ def skin(rings: Floats, section: Floats, spine: Floats, caps: tuple[bool, bool],
 
 def _quads(grid: Ints) -> Ints:
     return separated(np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], -1).reshape(-1, 4))
-
-
-def _progress(line: Floats) -> Floats:
-    """The share of a polyline's length that lies before each point."""
-    lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
-    return lengths / (lengths[-1] or 1)
 
 
 def _last_defined(defined: Bools) -> Ints:

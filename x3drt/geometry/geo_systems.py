@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from x3drt.geometry.arrays import Floats
-from x3drt.geometry.ellipsoid import WGS84, Ellipsoid
+from x3drt.geometry.ellipsoid import WGS84, Ellipsoid, east_north_up
 from x3drt.geometry.geoid import geoid_height
+from x3drt.geometry.transforms import affine
 from x3drt.geometry.utm import Zone
 
 ELLIPSOIDS = {
@@ -79,7 +80,10 @@ class GeoSystem(NamedTuple):
     @np.errstate(all="ignore")
     def frame_at(self, coordinates: ArrayLike) -> Floats:
         """The matrix to Earth-centred coordinates from X3D's frame on the ground: +X east, +Y up and -Z north."""
-        return self.ellipsoid.local_frame(self.to_earth(coordinates))[..., [0, 2, 1, 3]] * (1, 1, -1, 1)
+        points = self.to_earth(coordinates)
+        longitude, latitude, _ = self.ellipsoid.to_geodetic(points)
+        longitude = np.where(points.any(-1), longitude, np.pi)  # the Earth's centre has no up; this is X_ITE's choice
+        return affine(east_north_up(longitude, latitude)[..., [0, 2, 1]] * (1, 1, -1), points)
 
 
 @lru_cache(256)

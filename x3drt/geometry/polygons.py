@@ -64,28 +64,29 @@ class Polygons(NamedTuple):
     tex_coords: tuple[Binding, ...] = ()
     mappings: tuple[str, ...] = ()
     origin: Offset = NO_OFFSET
+    fog_depths: Binding | None = None
 
     @property
     def bindings(self) -> tuple[Binding | None, ...]:
-        return self.colors, self.normals, *self.tex_coords
+        return self.colors, self.normals, self.fog_depths, *self.tex_coords
 
     def has_vertex_arrays(self) -> bool:
         """Whether every array has a row for each point, and no triangle is to be turned and no normal to be made."""
         count = len(self.points)
-        for bound in (self.colors, self.normals, *self.tex_coords):
+        for bound in self.bindings:
             if bound and (len(bound.values) != count or len(bound.index) or not bound.per_vertex):
                 return False
         return self.style.ccw and not (self.normals is None and self.style.crease_angle)
 
     def as_mesh(self, indices: Ints | None) -> Mesh:
         """A mesh that shares the arrays; see `has_vertex_arrays`."""
-        points, _, style, colors, normals, tex_coords, mappings, origin = self
+        points, _, style, colors, normals, tex_coords, mappings, origin, fog = self
         values = normals and normals.values, colors and colors.values, tuple([bound.values for bound in tex_coords])
-        return Mesh(style.primitive, points, indices, *values, mappings, style.solid, origin)
+        return Mesh(style.primitive, points, indices, *values, mappings, style.solid, origin, fog and fog.values)
 
     def layout(self) -> object:
         """Equal for sets whose arrays can be put end to end."""
-        if self.colors is None and self.normals is None and not self.tex_coords:
+        if self.colors is None and self.normals is None and self.fog_depths is None and not self.tex_coords:
             return self.style
         return self.style, *[bound and (bound.values.shape[1], bound.per_vertex) for bound in self.bindings]
 

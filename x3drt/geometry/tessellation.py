@@ -48,7 +48,7 @@ class Tessellation:
         corners = self._corners
         if not len(corners.sizes):
             return
-        columns = zip(*(one.bindings for one in sets), strict=True) if any(sets[0].bindings) else ([None], [None])
+        columns = zip(*(one.bindings for one in sets), strict=True) if any(sets[0].bindings) else [[None]] * 3
         bound: list[list[Binding]] = [[one for one in column if one] for column in columns]
         pools = [Pool.of([one.values for one in column]) if column else None for column in bound]
         self._values = [corners.pool.values, *(pool and pool.values for pool in pools)]
@@ -74,7 +74,7 @@ class Tessellation:
         indices = self._indices()
         if len(sets) > 1:
             indices = indices - np.repeat(run_starts(self._vertex_counts), primitive * element_counts).view(np.uint32)
-        positions, colors, normals, *tex_coords = (_cut(array, self._vertex_counts) for array in arrays)
+        positions, colors, normals, fog, *tex_coords = (_cut(array, self._vertex_counts) for array in arrays)
         for number in np.flatnonzero(~self._shaded).tolist() if self._smoothing is not None else ():
             normals[number] = None
         meshes: list[Mesh | None] = list(
@@ -89,6 +89,7 @@ class Tessellation:
                 [one.mappings for one in sets],
                 repeat(self._style.solid),
                 [one.origin for one in sets],
+                fog,
             )
         )
         for number in {*np.flatnonzero(element_counts == 0).tolist(), *corners.faulty}:
@@ -100,7 +101,7 @@ class Tessellation:
     def update(self, mesh: Mesh, new: Polygons) -> Mesh:
         """The mesh of the one set with new values. It shares with the old mesh all that has not changed."""
         values = [new.points, *(bound and bound.values for bound in new.bindings)]
-        arrays = [mesh.positions, mesh.colors, mesh.normals, *mesh.tex_coords]
+        arrays = [mesh.positions, mesh.colors, mesh.normals, mesh.fog_depths, *mesh.tex_coords]
         changed = [now is not before for now, before in zip(values, self._values, strict=True)]
         self._sets, self._values, indices = [new], values, mesh.indices
         if changed[0] and self._smoothing is not None:
@@ -111,10 +112,9 @@ class Tessellation:
             arrays[2] = self._vertex_normals(self._smoothing)
         for slot in np.flatnonzero(changed).tolist():
             arrays[slot] = self._gather(slot, values[slot])
-        positions, colors, normals, *tex_coords = arrays
-        return Mesh(
-            mesh.primitive, positions, indices, normals, colors, tuple(tex_coords), new.mappings, mesh.solid, new.origin
-        )
+        positions, colors, normals, fog, *tex_coords = arrays
+        rest = tuple(tex_coords), new.mappings, mesh.solid, new.origin, fog
+        return Mesh(mesh.primitive, positions, indices, normals, colors, *rest)
 
     @cached_property
     def _elements(self) -> Ints | None:
