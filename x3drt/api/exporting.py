@@ -51,18 +51,23 @@ def export_model(scene: Scene, path: str | os.PathLike[str]) -> None:
     with Browser(scene, fit=False) as browser:
         model = _whole_model(browser)
         z_up = is_z_up(browser.world)
+    write_model(stood_upright(model, scene.diagnostics, z_up=z_up), path)
+
+
+def stood_upright(model: Model, diagnostics: Diagnostics, *, z_up: bool) -> Model:
+    """With Y up, and at a local origin if it is Earth-centred."""
     bounds = model.bounds()
     if bounds is None:
-        scene.diagnostics.warn("the scene shows no shapes, so the model is empty")
+        diagnostics.warn("the scene shows no shapes, so the model is empty")
     elif WGS84.is_near_surface(centre := bounds.mean(0)) and np.ptp(bounds, axis=0).max() < WGS84.radius:
         longitude, latitude, height = map(float, WGS84.to_geodetic(centre))
         model = model.moved(Y_UP_FROM_Z_UP @ transforms.inverse(WGS84.local_frame(centre)))
         place = f"longitude {math.degrees(longitude):.9f}, latitude {math.degrees(latitude):.9f}, height {height:.3f} m"
         model.note = f"the model's origin is at {place}; X is east, Y is up and Z is south"
-        scene.diagnostics.warn(model.note)
+        diagnostics.warn(model.note)
     elif z_up:
         model = model.moved(Y_UP_FROM_Z_UP)
-    write_model(model, path)
+    return model
 
 
 def write_model(model: Model, path: str | os.PathLike[str]) -> None:
