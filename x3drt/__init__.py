@@ -16,11 +16,13 @@ _HOMES = {
     "Scene": "core.scene",
     "UrlFetcher": "streaming.fetcher",
     "X3DError": "core.diagnostics",
+    "convert": "operations.conversion.converting",
     "features": "api.feature_access",
     "load": "api.loading",
     "load_cameras": "api.cameras",
     "load_nodes": "components.registry",
     "save": "api.saving",
+    "tileset_metadata": "api.tileset_access",
     "validate": "operations.validation.validator",
     "tile": "tiling.making",
     "view": "viewer.viewer",
@@ -33,6 +35,7 @@ __all__ = [
     "Scene",
     "UrlFetcher",
     "X3DError",
+    "convert",
     "features",
     "load",
     "load_cameras",
@@ -40,6 +43,7 @@ __all__ = [
     "nodes",
     "save",
     "tile",
+    "tileset_metadata",
     "validate",
     "view",
 ]
@@ -51,9 +55,11 @@ if TYPE_CHECKING:
     from x3drt.api.feature_access import features
     from x3drt.api.loading import load
     from x3drt.api.saving import save
+    from x3drt.api.tileset_access import tileset_metadata
     from x3drt.components.registry import load_nodes
     from x3drt.core.diagnostics import Diagnostics, X3DError
     from x3drt.core.scene import Scene
+    from x3drt.operations.conversion.converting import convert
     from x3drt.operations.validation.validator import validate
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
