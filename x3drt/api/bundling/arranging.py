@@ -46,13 +46,15 @@ class Arranger:
         self.made: dict[Node, Asset | Scene] = {}
         self._scene, self._store, self._up_axis = scene, store, up_axis
         self._gatherer = Gatherer(store, scene.url or urls.from_source("scene"))
+        #: From the scene's coordinates to the tileset's.
+        self.turn = IDENTITY
         self._count = 0
         #: The frame of a tile that is free to choose: one that keeps a turned scene's tiles from turning twice.
         self._usual_pivot = IDENTITY
 
     def root(self) -> Tile:
         found = self._gatherer.gather(self._scene.nodes, (self._scene.url,), open_tilesets=True)
-        turn = tileset_from_scene(self._scene.nodes, found.trees)
+        turn = self.turn = tileset_from_scene(self._scene.nodes, found.trees)
         if turn is TO_Z_UP["Y"]:
             self._usual_pivot = turn.T
         axes = [tile.contentUpAxis.upper() for tile, _, _ in found.trees if isinstance(tile, Tile)]

@@ -216,7 +216,7 @@ def _candidates(
     name = rename(paths.safe_name(path))
     if address is not None:
         name = "{level}/{x}/{y}/" + "{z}/" * ("{z}" in reference.text) + name
-    key = store.key(first.url) + first.identity * (not first.url)
+    key = store.key(first.url)
     # Neighbours stay neighbours if they can, and so share their textures.
     yield paths.elsewhere(folder, f"{posixpath.dirname(paths.split(key)[0])} {depth}", name, depth)
     yield paths.elsewhere(folder, key, name, depth)

@@ -104,7 +104,7 @@ def writing(
     store = Store(workplace, scene.fetcher or UrlFetcher(), scene.diagnostics, progress)
     output, complete = Output(path, workplace, store), False
     store.begin_at(scene.url)
-    store.confine([*allow, *_own_folders(scene)])
+    store.confine([*allow, workplace, *_own_folders(scene)])
     try:
         output.check(path)
         workplace.mkdir(parents=True, exist_ok=True)

@@ -42,7 +42,7 @@ def is_data(reference: str) -> bool:
 
 
 def place_of(folder: str, reference: str) -> str | None:
-    """Where a reference in a file in `folder` leads; None if out of the output folder, or to a name unfit for a file."""
+    """Where a reference in a file in `folder` leads; None if out of the output, or to a name unfit for a file."""
     path = unquote(split(reference)[0].replace("\\", "/"), errors="surrogateescape")
     if is_absolute(reference) or posixpath.basename(path) in ("", ".", "..") or path.startswith("/"):
         return None

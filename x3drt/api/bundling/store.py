@@ -112,8 +112,10 @@ class Store:
         return Source(asset.url, inflate(asset.path.read_bytes(), asset.url), self, self.diagnostics, up_axis)
 
     def add(self, data: bytes) -> Asset:
-        """A file that the conversion has made."""
-        return Asset("", self._keep(data), len(data), hashlib.sha256(data).hexdigest())
+        """A model that the conversion has made."""
+        digest = hashlib.sha256(data).hexdigest()
+        path = self._keep(data).replace(self._folder / f"{digest[:16]}.glb")
+        return Asset(path.as_uri(), path, len(data), digest)
 
     def key(self, url: str) -> str:
         address, _, query = url.partition("#")[0].partition("?")

@@ -1,4 +1,4 @@
-"""A scene on its way to an X3D file. The files of tilesets are copied; other URLs are made to work from the new place."""
+"""A scene on its way to an X3D file. The files of tilesets are copied; other URLs are made to work from there."""
 
 import math
 from collections.abc import Iterator
@@ -122,15 +122,14 @@ class X3DDraft(Draft):
         if self.job.depth or not roots or any(isinstance(node, X3DViewpointNode) for node in self._others):
             return []
         bounds = volumes.bounds_around(roots, transforms.IDENTITY)  # type: ignore[arg-type]
-        return [] if bounds is None else [overview(bounds, z_up=True)]
+        return [] if bounds is None else [overview(bounds)]
 
 
-def overview(bounds: Floats, *, z_up: bool) -> Viewpoint:
-    """A Viewpoint that takes in the bounds."""
-    position, orientation, _, _ = transforms.decompose(upright_view(bounds, math.pi / 4, z_up=z_up))
-    return Viewpoint(
-        description="Overview", position=position, orientation=orientation, centerOfRotation=bounds.mean(0)
-    )
+def overview(bounds: Floats, matrix: Floats = transforms.IDENTITY) -> Viewpoint:
+    """A Viewpoint that takes in bounds in a tileset's coordinates, for a scene that has those under the matrix."""
+    position, orientation, _, _ = transforms.decompose(matrix @ upright_view(bounds, math.pi / 4, z_up=True))
+    centre = transforms.transform_points(matrix, bounds.mean(0))
+    return Viewpoint(description="Overview", position=position, orientation=orientation, centerOfRotation=centre)
 
 
 def _tileset_roots(scene: Scene) -> list[Tile]:

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,14 +10,20 @@ from x3drt.components.grouping import X3DGroupingNode
 from x3drt.components.implicit_tiling import Address, X3DSubtreeLink, fill_template, templates
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
+from x3drt.core.diagnostics import X3DError
 from x3drt.core.field_types import frozen
 from x3drt.core.node import Node, resolve
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
+from x3drt.formats.tileset import values
+from x3drt.formats.tileset.notes import KEPT, notes_of, to_metadata
 from x3drt.formats.tileset.reader import drive
 from x3drt.formats.tileset.subtrees import Cell, Subtree
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.volumes import BOX, REGION
+
+if TYPE_CHECKING:
+    from x3drt.formats.tileset.metadata import SubtreeTable
 
 
 def read_subtree(source: Source, link: X3DSubtreeLink) -> Scene:
@@ -35,6 +41,13 @@ class _ImplicitTiles:
     def __init__(self, scene: Scene, subtree: Subtree, link: X3DSubtreeLink) -> None:
         self._scene, self._subtree, self._tiling, self._root = scene, subtree, link.tiling, link.root
         self._templates = templates(link.root)
+        self._tile_table: SubtreeTable | None = None
+        self._content_tables: list[SubtreeTable] = []
+        if "tileMetadata" in subtree.header or "contentMetadata" in subtree.header:
+            try:
+                self._read_tables()
+            except X3DError as error:
+                scene.diagnostics.error(error.message, error.place)
 
     def tile(self, cell: Cell) -> Tile:
         root, subtree = self._root, self._subtree
@@ -53,6 +66,12 @@ class _ImplicitTiles:
             for which, template in enumerate(self._templates)
             if subtree.has_content(cell, which)
         }
+        if self._tile_table is not None:
+            _describe(tile, tile, "TILE", self._tile_table, subtree.row(cell))
+        for which, (template, table) in enumerate(zip(self._templates, self._content_tables, strict=False)):
+            if template in inlines:
+                row = subtree.contents[which].count_before(subtree.index(cell))
+                _describe(inlines[template], tile if len(self._templates) == 1 else Tile(), "CONTENT", table, row)
         if inlines:
             fields["content"] = _instance(root.content, inlines)
             drive(self._scene, tile, inlines.values())
@@ -60,13 +79,43 @@ class _ImplicitTiles:
             tile.defer_field("children", partial(self._tiles, children))
         return tile
 
+    def _read_tables(self) -> None:
+        from x3drt.formats.tileset.metadata import TilesetMetadata
+
+        subtree, known = self._subtree, self._tiling.__dict__
+        if "_metadata" not in known:  # so that the schema is read once
+            known["_metadata"] = TilesetMetadata(self._tiling, subtree.source.fetcher, subtree.source.diagnostics)
+        table, header = partial(known["_metadata"].subtree_table, subtree), subtree.header
+        if "tileMetadata" in header:
+            self._tile_table = table(header["tileMetadata"])
+        if type(header.get("contentMetadata")) is list:
+            self._content_tables = list(map(table, header["contentMetadata"]))
+
     def _tiles(self, cells: list[Cell]) -> tuple[Node, ...]:
         return tuple(map(self.tile, cells))
 
 
+def _describe(node: Node, tile: Tile, prefix: str, table: "SubtreeTable", row: int) -> None:
+    """Gives a tile or a content its metadata, some of which says more exactly where the tile is and how coarse."""
+    node.__dict__[values.STORED_VALUES] = table.values(row)
+    field = "boundingVolume" if node is tile else "contentVolume"
+    given = {kind: table.meaning(f"{prefix}_BOUNDING_{kind.upper()}", row) for kind in values.VOLUME_KINDS.values()}
+    volume = values.read_volume(given)[0]
+    if len(volume) or node is tile:
+        volume = (volume if len(volume) else tile.boundingVolume).copy()
+        for index, end in ((4, "MINIMUM"), (5, "MAXIMUM")) if len(volume) == REGION else ():
+            volume[index] = values.read_number(table.meaning(f"{prefix}_{end}_HEIGHT", row), volume[index])
+        setattr(tile, field, volume)
+    if node is tile:
+        tile.geometricError = values.read_number(table.meaning("TILE_GEOMETRIC_ERROR", row), tile.geometricError)
+
+
 def _filled(template: Inline, address: Address) -> Inline:
     url = tuple([fill_template(text, address) for text in template.url])
-    return Inline.from_values({"url": url, "load": False, "source_url": template.source_url})
+    fields = {"url": url, "load": False, "source_url": template.source_url}
+    if kept := template.metadata and notes_of(template).get(KEPT):  # such as its group
+        fields["metadata"] = to_metadata({KEPT: kept})
+    return Inline.from_values(fields)
 
 
 def _instance(template: Node | None, inlines: dict[Inline, Inline]) -> Node | None:

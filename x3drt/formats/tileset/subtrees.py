@@ -85,7 +85,7 @@ class Subtree:
         return which < len(self.contents) and self.contents[which].has(self.index(cell))
 
     def files(self, contents: int) -> Iterator[tuple[Cell, int | None]]:
-        """Each content that exists, with its number among the tile's `contents`; and each further subtree, with None."""
+        """Each content, with its number among the tile's `contents`; and each further subtree, with None."""
         stack = [self.root]
         for count in itertools.count():
             if not stack:

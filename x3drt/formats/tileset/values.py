@@ -26,6 +26,9 @@ IMPLICIT_TILING = "3DTILES_implicit_tiling"
 S2_VOLUME = "3DTILES_bounding_volume_S2"
 METADATA = "3DTILES_metadata"
 
+#: The attribute of an implicit Tile or Inline that gives its metadata, which lies in a subtree's table.
+STORED_VALUES = "_stored_values"
+
 #: Beyond this a double does not hold every integer.
 _EXACT = 2**53
 _NUMBERS = list[float]

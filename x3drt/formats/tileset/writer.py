@@ -36,7 +36,7 @@ def inlines_of(tile: Tile) -> tuple[Node, ...]:
 
 
 class _Writer:
-    """Each object starts as what was kept of it. A field then overwrites its key, unless the key still says the same."""
+    """An object starts as what was kept of it. A field overwrites its key, unless the key still says the same."""
 
     def __init__(self, uri_of: UriOf) -> None:
         self._uri_of = uri_of

@@ -1,0 +1,103 @@
+"""The metadata of a tileset, its groups, tiles and contents."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+from x3drt.core import urls
+from x3drt.core.diagnostics import Diagnostics
+from x3drt.core.fetching import Fetcher
+from x3drt.core.node import Node
+from x3drt.formats.damage import DamageGuard
+from x3drt.formats.features.metadata import Schema
+from x3drt.formats.features.model import PropertyTable
+from x3drt.formats.source import Source
+from x3drt.formats.tileset import documents
+from x3drt.formats.tileset.documents import Json
+from x3drt.formats.tileset.notes import KEPT, TILESET, notes_of
+from x3drt.formats.tileset.subtrees import Subtree
+from x3drt.formats.tileset.values import METADATA, STORED_VALUES, read_object
+
+
+class TilesetMetadata:
+    """Values are plain Python, with the schema's scales, offsets and defaults applied."""
+
+    def __init__(self, root: Node, fetcher: Fetcher, diagnostics: Diagnostics) -> None:
+        #: The tileset's JSON without its root: asset, extras, properties, statistics and so on.
+        self.header: Json = notes_of(root).get(TILESET, {})
+        self._url, self._fetcher, self._diagnostics = root.source_url, fetcher, diagnostics
+        self._both = _legacy(self.header) | self.header
+
+    @cached_property
+    def schema(self) -> Json:
+        """As JSON, whether it lies in the tileset or in a file of its own."""
+        uri = self._both.get("schemaUri")
+        if "schema" in self._both or not isinstance(uri, str):
+            return read_object(self._both.get("schema"))
+        source = Source.fetch(urls.resolve(self._url, uri), self._fetcher, self._diagnostics, self._url)
+        return read_object(documents.decode(source.data, source.url))
+
+    @cached_property
+    def values(self) -> Json:
+        """Those of the tileset as a whole."""
+        return self._entity(self._both.get("metadata", self._both.get("tileset")))
+
+    @cached_property
+    def groups(self) -> list[Json]:
+        groups = self._both.get("groups")
+        return list(map(self._entity, groups)) if type(groups) is list else []
+
+    def of(self, node: Node) -> Json:
+        """The values of a Tile, or of an Inline that is its content. Empty if it has none."""
+        if stored := node.__dict__.get(STORED_VALUES):
+            return stored()
+        kept = notes_of(node).get(KEPT, {})
+        return self._entity(kept.get("metadata", _legacy(kept)))
+
+    def group_of(self, inline: Node) -> Json:
+        """The values of the group that a content belongs to."""
+        kept = notes_of(inline).get(KEPT, {})
+        index = (_legacy(kept) | kept).get("group")
+        return self.groups[index] if type(index) is int and 0 <= index < len(self.groups) else {}
+
+    def extras(self, node: Node) -> Any:
+        """What an application has put in the `extras` of a tile or a content; None if nothing."""
+        return notes_of(node).get(KEPT, {}).get("extras")
+
+    def subtree_table(self, subtree: Subtree, index: Any) -> "SubtreeTable":
+        with DamageGuard(subtree.source.url, "metadata"):
+            json = subtree.header["propertyTables"][index]
+            table = self._classes.property_table(subtree.source.url, json, subtree.view)
+            properties = dict(self.schema["classes"][json["class"]].get("properties", ()))
+            return SubtreeTable(table, {one["semantic"]: name for name, one in properties.items() if "semantic" in one})
+
+    @cached_property
+    def _classes(self) -> Schema:
+        return Schema.from_json(self.schema)
+
+    def _entity(self, json: Any) -> Json:
+        if "class" not in read_object(json):
+            return {}
+        with DamageGuard(self._url, "metadata"):
+            return self._classes.entity(json)
+
+
+class SubtreeTable:
+    """The metadata of a subtree's tiles, or of one of their contents."""
+
+    def __init__(self, table: PropertyTable, names: dict[str, str]) -> None:
+        self._table = table
+        #: By semantic. They are decoded at once, so that a damaged table fails with its subtree.
+        self._columns = {semantic: table[name] for semantic, name in names.items() if name in table}
+
+    def values(self, row: int) -> Callable[[], Json]:
+        return partial(self._table.row, row) if row < self._table.count else dict
+
+    def meaning(self, semantic: str, row: int) -> Any:
+        """The row's value of the property with this semantic, or None."""
+        column = self._columns.get(semantic)
+        return None if column is None or row >= len(column) else column[[row]].tolist()[0]
+
+
+def _legacy(json: Json) -> Json:
+    return read_object(read_object(json.get("extensions")).get(METADATA))

@@ -1,0 +1,1 @@
+"""Converting a file to another format, whole or in part."""

@@ -1,0 +1,79 @@
+"""`x3drt.convert`."""
+
+import os
+from collections.abc import Sequence
+from typing import Literal
+
+from x3drt.api.bundling import paths
+from x3drt.api.bundling.folder import Output, writing
+from x3drt.api.bundling.store import Progress
+from x3drt.api.loading import load
+from x3drt.api.saving import MODEL_SUFFIXES, Folders, checked_path, write_scene
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.memory import collector_paused
+from x3drt.core.scene import Scene
+
+
+def convert(
+    source: str | os.PathLike[str] | Scene,
+    target: str | os.PathLike[str],
+    *,
+    area: Sequence[float] | None = None,
+    box: Sequence[float] | None = None,
+    detail: float = 0,
+    max_size: float | None = None,
+    portable: Literal["LOD", "GeoLOD"] | None = None,
+    allow: Folders = (),
+    self_contained: bool = False,
+    fetcher: Fetcher | None = None,
+    diagnostics: Diagnostics | None = None,
+    progress: Progress | None = None,
+) -> Diagnostics:
+    """Loads `source` and saves it as `target`; see `save`. What could not be had is in the result's `missing`.
+
+    Only a part is kept with `area` (west, south, east and north in degrees), `box` (a low and a high corner), `detail`
+    (the geometric error in metres that is fine enough) or `max_size` (megabytes). `portable` writes standard X3D only.
+    """
+    path = checked_path(target)
+    if area is not None and box is not None:
+        raise X3DError("give an area or a box, not both")
+    if portable not in (None, "LOD", "GeoLOD") or (portable and not paths.is_x3d(path.name)):
+        raise X3DError("portable output is X3D, with LOD or GeoLOD")
+    with collector_paused():
+        scene = source if isinstance(source, Scene) else load(source, fetcher=fetcher, diagnostics=diagnostics)
+        with writing(scene, path, allow, progress) as output:
+            if area is None and box is None and max_size is None and not (detail or portable):
+                # Whoever copies a tileset wants it to work without the original.
+                write_scene(scene, output, self_contained=self_contained or not paths.is_x3d(scene.url))
+            else:
+                _write_part(scene, output, area, box, detail, max_size, portable, progress)
+    return scene.diagnostics
+
+
+def _write_part(
+    scene: Scene,
+    output: Output,
+    rectangle: Sequence[float] | None,
+    box: Sequence[float] | None,
+    detail: float,
+    max_size: float | None,
+    portable: str | None,
+    progress: Progress | None,
+) -> None:
+    from x3drt.geometry import transforms
+    from x3drt.operations.conversion import areas, extracts, pieces
+
+    area = areas.EVERYWHERE if rectangle is None else areas.Area.of_rectangle(rectangle)
+    cutter = pieces.Cutter(scene, output.store)
+    if box is not None:
+        area = areas.Area.of_box(box, transforms.inverse(cutter.tileset_from_scene))
+    top = cutter.cut(area, detail, float("inf") if max_size is None else max_size * 1e6)
+    if portable:
+        from x3drt.operations.conversion.portable import PortableWriter
+
+        PortableWriter(top, output, progress, geo_lod=portable == "GeoLOD").write()
+    elif output.path.suffix.lower() in MODEL_SUFFIXES:
+        extracts.write_merged(top, area, output)
+    else:
+        write_scene(extracts.smaller_tileset(top, cutter.root, scene), output, self_contained=True)

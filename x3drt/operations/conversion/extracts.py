@@ -1,0 +1,94 @@
+"""A part of a tileset, as a smaller one or as one model."""
+
+from typing import Any
+
+from x3drt.api.bundling.folder import Output
+from x3drt.api.bundling.store import Store
+from x3drt.components.grouping import Group, Transform
+from x3drt.components.networking import Inline
+from x3drt.components.tile import Tile
+from x3drt.core.diagnostics import Place
+from x3drt.core.node import Node
+from x3drt.core.scene import Scene
+from x3drt.formats.export.model import Model
+from x3drt.formats.tileset import values
+from x3drt.formats.tileset.notes import KEPT, TILESET, notes_of, to_metadata
+from x3drt.formats.tileset.reader import drive
+from x3drt.geometry import transforms
+from x3drt.operations.conversion.areas import Area
+from x3drt.operations.conversion.pieces import Piece
+
+_EXTENSION_LISTS = ("extensionsUsed", "extensionsRequired")
+
+
+def smaller_tileset(top: Piece, original_root: Tile, scene: Scene) -> Scene:
+    smaller = Scene(url=scene.url, diagnostics=scene.diagnostics)
+    root = _tile(top, None, smaller)
+    header = notes_of(original_root).get(TILESET, {"asset": {"version": "1.1"}})
+    # No tile is implicit any more, and a tileset may name only the extensions that it uses.
+    for key in _EXTENSION_LISTS:
+        names = header.pop(key) if type(header.get(key)) is list else []
+        if names := [name for name in names if name not in (values.IMPLICIT_TILING, values.MULTIPLE_CONTENTS)]:
+            header[key] = names
+    if any(len(piece.inlines) > 1 for piece in top.walk()):
+        header["asset"] = values.read_object(header.get("asset")) | {"version": "1.1"}
+    header["geometricError"] = max(values.read_number(header.get("geometricError"), 0), 2 * root.geometricError, 1)
+    root.metadata = to_metadata({TILESET: header} | _kept(top.tile))
+    root.contentUpAxis, root.source_url = top.up_axis, original_root.source_url
+    if any(piece.up_axis != top.up_axis for piece in top.walk()):
+        scene.diagnostics.warn("its tilesets differ in gltfUpAxis, and the result can have only one", Place(scene.url))
+    smaller.nodes = [root]
+    return smaller
+
+
+def _tile(piece: Piece, parent: Piece | None, scene: Scene) -> Tile:
+    old = piece.tile
+    names = (
+        "boundingVolume",
+        "requestVolume",
+        "geometricError",
+        "source_url",
+        *["contentVolume"] * bool(piece.inlines),
+    )
+    tile = Tile(**{name: getattr(old, name) for name in names}, transform=transforms.to_flat(piece.local))
+    if parent is None or parent.additive != piece.additive:
+        tile.refine = "ADD" if piece.additive else "REPLACE"
+    if kept := _kept(old):
+        tile.metadata = to_metadata(kept)
+    inlines = [
+        Inline(url=one.url, load=False, source_url=one.source_url, metadata=one.metadata) for one in piece.inlines
+    ]
+    tile.content = Group(children=inlines) if len(inlines) > 1 else next(iter(inlines), None)
+    drive(scene, tile, inlines)
+    tile.children = [_tile(child, piece, scene) for child in piece.children]
+    return tile
+
+
+def _kept(tile: Tile) -> dict[str, Any]:
+    """What is said about the tile itself, rather than about how it was written."""
+    kept = notes_of(tile).get(KEPT, {})
+    extensions = values.read_object(kept.pop("extensions", None))
+    extensions.pop(values.MULTIPLE_CONTENTS, None)
+    kept = {key: kept[key] for key in kept if key not in ("children", "transform", "refine", "contents")}
+    kept |= {"extensions": extensions} if extensions else {}
+    return {KEPT: kept} if kept else {}
+
+
+def content_model(pieces: list[Piece], store: Store) -> Model:
+    """The pieces' content, in the tileset's coordinates."""
+    from x3drt.api.exporting import nodes_model
+
+    nodes: list[Node] = []
+    for piece in pieces:
+        inlines = [Inline(url=one.url, source_url=one.source_url, up_axis=piece.up_axis) for one in piece.inlines]
+        nodes.append(Transform.from_matrix(piece.matrix, tuple(inlines)))
+    return nodes_model(nodes, store.diagnostics, store)
+
+
+def write_merged(top: Piece, area: Area, output: Output) -> None:
+    from x3drt.api.exporting import stood_upright, write_model
+
+    finest = [piece for piece in top.walk() if piece.additive or not piece.children]
+    model = content_model(finest, output.store).clipped(area.planes)
+    with output.drafts() as draft:
+        write_model(stood_upright(model, output.store.diagnostics, z_up=True), draft)

@@ -1,0 +1,133 @@
+"""A tileset in standard X3D and plain glTF, for browsers that have no Tile.
+
+A tile with children is an LOD or a GeoLOD. Its children lie in a file of their own, which loads only within range.
+"""
+
+import math
+from collections.abc import Sequence
+from urllib.parse import quote
+
+import numpy as np
+
+from x3drt.api.bundling import volumes
+from x3drt.api.bundling.arranging import ERROR_PER_METRE
+from x3drt.api.bundling.folder import Output
+from x3drt.api.bundling.frames import TO_Z_UP
+from x3drt.api.bundling.store import Progress
+from x3drt.api.bundling.x3d_draft import overview
+from x3drt.components.geo_lod import GeoLOD
+from x3drt.components.geospatial import GeoOrigin
+from x3drt.components.grouping import Group
+from x3drt.components.navigation import LOD, NavigationInfo
+from x3drt.components.networking import Inline
+from x3drt.components.scripting import Script
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.field_types import SFBool, SFInt32
+from x3drt.core.fields import INPUT_ONLY, OUTPUT_ONLY, Field
+from x3drt.core.node import Node
+from x3drt.core.scene import Scene
+from x3drt.formats.gltf.writer import glb_bytes
+from x3drt.formats.x3d.writing import write_x3d
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.operations.conversion.extracts import content_model
+from x3drt.operations.conversion.pieces import Piece
+
+#: No standard node turns a level into TRUE or FALSE. Castle Game Engine runs the second, other browsers the first.
+_SCRIPTS = (
+    "ecmascript: function level(value) { inRange = value == 0; }",
+    "castlescript: function level(value, time) inRange := value = 0",
+)
+_Switcher = Script.derive(
+    "Script", {"level": Field(SFInt32, access=INPUT_ONLY), "inRange": Field(SFBool, access=OUTPUT_ONLY)}
+)
+
+
+class PortableWriter:
+    def __init__(self, top: Piece, output: Output, progress: Progress | None, *, geo_lod: bool) -> None:
+        self._top, self._output, self._progress, self._geo_lod = top, output, progress, geo_lod
+        self._numbers = {piece: number for number, piece in enumerate(top.walk())}
+        self._done = 0
+        self._folder = output.top.partition(".")[0] + "_tiles"
+        centre = self._corners(top).mean(0)
+        self._on_earth = WGS84.is_near_surface(centre)
+        if geo_lod and not self._on_earth:
+            raise X3DError("GeoLOD needs a tileset that lies on the Earth; use --portable without --geo-lod")
+        self._origin = centre
+        frame = WGS84.local_frame(centre) if self._on_earth else transforms.affine(np.eye(3), centre)
+        self._local_from_tileset = TO_Z_UP["Y"].T @ transforms.inverse(frame)
+
+    def write(self) -> None:
+        scene = self._scene([self._top], quote(self._folder) + "/")
+        points = transforms.transform_points(self._local_from_tileset, self._corners(self._top))
+        bounds = np.array([points.min(0), points.max(0)])
+        speed = float(np.linalg.norm(bounds[1] - bounds[0])) / 10
+        view = overview(transforms.transform_bounds(TO_Z_UP["Y"], bounds), TO_Z_UP["Y"].T)
+        scene.nodes = [NavigationInfo(speed=speed), view, *scene.nodes]
+        if self._on_earth:
+            latitude, longitude, height = _geodetic(self._origin)
+            place = f"longitude {longitude:.9f}, latitude {latitude:.9f}, height {height:.3f} m"
+        else:
+            place = "{:.3f}, {:.3f}, {:.3f} of the tileset".format(*self._origin)
+        note = f"the scene's origin is at {place}; X is east, Y is up and Z is south"
+        scene.meta.append({"name": "description", "content": note})
+        self._output.store.diagnostics.warn(note)
+        write_x3d(scene, self._output.draft(self._output.top))
+        for piece, number in self._numbers.items():
+            if piece.children:
+                write_x3d(self._scene(piece.children, ""), self._output.draft(f"{self._folder}/{number}.x3d"))
+
+    def _scene(self, pieces: Sequence[Piece], folder: str) -> Scene:
+        scene = Scene(diagnostics=self._output.store.diagnostics)
+        scene.profile, scene.components = "Immersive", {"Networking": 3} | ({"Geospatial": 1} if self._geo_lod else {})
+        origin = GeoOrigin(geoCoords=_geodetic(self._origin), rotateYUp=True) if self._geo_lod else None
+        scene.nodes = [node for piece in pieces for node in self._nodes(piece, folder, scene, origin)]
+        return scene
+
+    def _nodes(self, piece: Piece, folder: str, scene: Scene, origin: GeoOrigin | None) -> list[Node]:
+        content = self._content(piece, folder)
+        if not piece.children:
+            return content
+        url, corners = f"{folder}{self._numbers[piece]}.x3d", self._corners(piece)
+        if not content and piece is self._top:  # or the first view would be empty
+            return [Inline(url=url)]
+        always, far = (content, []) if piece.additive else ([], content)
+        centre = corners.mean(0)
+        # A tile measures to its nearest point, and an LOD to its centre.
+        distance = piece.error / ERROR_PER_METRE + float(np.linalg.norm(corners - centre, axis=1).max())
+        if origin is not None:
+            root = far or [Group()]
+            return [
+                *always,
+                GeoLOD(geoOrigin=origin, center=_geodetic(centre), range=distance, rootNode=root, child1Url=url),
+            ]
+        near, script = Inline(url=url, load=False), _Switcher(url=_SCRIPTS)
+        centre = transforms.transform_points(self._local_from_tileset, centre)
+        levels = LOD(center=centre, range=[distance], forceTransitions=True, children=[near, *(far or [Group()])])
+        scene.add_route(levels, "level_changed", script, "level")
+        scene.add_route(script, "inRange", near, "load")
+        return [*always, levels, script]
+
+    def _content(self, piece: Piece, folder: str) -> list[Node]:
+        self._done += 1
+        if self._progress:
+            self._progress(self._done, len(self._numbers) - self._done)
+        if not piece.inlines or not (model := content_model([piece], self._output.store)).parts:
+            return []
+        name = f"{self._numbers[piece]}.glb"
+        self._output.draft(f"{self._folder}/{name}").write_bytes(glb_bytes(model.moved(self._local_from_tileset)))
+        return [Inline(url=folder + name)]
+
+    def _corners(self, piece: Piece) -> Floats:
+        corners = volumes.corners_of(piece.tile.boundingVolume, piece.matrix)
+        if not len(corners):
+            raise X3DError(
+                "a tile has no box, region or sphere, so no range can be given to it", piece.tile.source_place
+            )
+        return corners
+
+
+def _geodetic(point: Floats) -> tuple[float, float, float]:
+    longitude, latitude, height = map(float, WGS84.to_geodetic(point))
+    return math.degrees(latitude), math.degrees(longitude), height
