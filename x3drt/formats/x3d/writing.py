@@ -34,12 +34,13 @@ def write_x3d(scene: Scene, path: Path) -> None:
         raise X3DError(f"cannot tell an X3D encoding from the name {path.name}; end it in {', '.join(_PLAIN)}")
     with collector_paused(), replacing(path) as file:
         if suffix in _PLAIN:
-            file.writelines(_chunks(scene, suffix))
+            file.writelines(x3d_chunks(scene, suffix))
         else:
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
-                compressed.writelines(_chunks(scene, suffix))
+                compressed.writelines(x3d_chunks(scene, suffix))
 
 
-def _chunks(scene: Scene, suffix: str) -> Iterator[bytes]:
+def x3d_chunks(scene: Scene, suffix: str) -> Iterator[bytes]:
+    """The text of the encoding with this suffix, uncompressed."""
     encoding, writer = _ENCODINGS[suffix]
     return writer(scene, Dialect(encoding, scene.version, scene.diagnostics)).chunks()

@@ -84,6 +84,7 @@ def _rules(cls: type[Node]) -> list[tuple[str, Field[Any], FieldFacts | None]]:
     for name, field in cls.node_fields.items():
         facts = standard.fields.get(name) if standard and name not in cls.own_fields else None
         limited = facts is not None and facts.type is field.type and (facts.interval is not None or facts.closed)
+        limited &= not (name == "size" and is_a(cls, ("X3DEnvironmentalSensorNode",)))  # X3D 4.1 has -1 for no bounds
         if field.initializable and (limited or field.accepts):
             rules.append((field.attribute, field, facts))
     return rules
@@ -103,7 +104,9 @@ def _check_places(parent: Node, field: Field[Any], children: tuple[Node, ...], s
 @cache
 def _accepted(cls: type[Node], field: Field[Any]) -> tuple[str, ...]:
     facts = node_facts(cls.type_name)
-    return field.accepts + (facts.fields[field.name].accepts if facts and field.name in facts.fields else ())
+    kinds = field.accepts + (facts.fields[field.name].accepts if facts and field.name in facts.fields else ())
+    # The object model names this type, but derives no node from it.
+    return kinds + ("X3DTextureTransformNode",) * ("X3DSingleTextureTransformNode" in kinds)
 
 
 @cache
@@ -125,7 +128,7 @@ def _value_fault(facts: FieldFacts, value: Any) -> str:
         return f"cannot be {wrong[0]!r}{hint}" if wrong and facts.closed else ""
     if facts.interval is None or facts.type.equal(value, facts.default):
         return ""
-    numbers = np.ravel(value)
+    numbers = np.ravel(value[:3] if facts.name == "plane" else value)  # a plane's distance has no limit
     # Limits such as pi/2 are written to a few digits, in files and in the standard alike.
     outside = numbers[~facts.interval.holds(numbers)]
     for limit in facts.interval[:2]:

@@ -18,9 +18,11 @@ _Faults = Iterator[tuple[Severity, str]]
 ERROR, WARNING = Severity.ERROR, Severity.WARNING
 _TOKEN = re.compile(rb'("(?:[^"\\]++|\\.)*+")\s*+(:)?|[{}]', re.DOTALL)
 _ANYWHERE = "extensions extras metadata"
-_TILESET_KEYS = f"asset properties schema schemaUri statistics groups geometricError root extensionsUsed extensionsRequired {_ANYWHERE}".split()
-_TILE_KEYS = f"boundingVolume viewerRequestVolume geometricError refine transform content contents implicitTiling children {_ANYWHERE}".split()
-_CONTENT_KEYS = f"boundingVolume uri url group {_ANYWHERE}".split()
+_TILESET_KEYS = "asset properties schema schemaUri statistics groups geometricError root extensionsUsed"
+_TILESET_KEYS += " extensionsRequired"
+_TILE_KEYS = "boundingVolume viewerRequestVolume geometricError refine transform content contents implicitTiling"
+_TILE_KEYS += " children"
+_CONTENT_KEYS = "boundingVolume uri url group"
 
 
 class TilesetText:
@@ -91,8 +93,10 @@ def _tile_faults(tile: documents.Json, *, is_root: bool) -> _Faults:
     yield from _volume_faults(tile, "boundingVolume")
     yield from _volume_faults(tile, "viewerRequestVolume")
     yield from _error_faults(tile, "a tile")
-    if tile.get("refine", "" if is_root else "ADD") not in ("ADD", "REPLACE"):
-        yield ERROR, 'refine must be "ADD" or "REPLACE"' if "refine" in tile else "the root tile needs a refine"
+    if tile.get("refine", "ADD") not in ("ADD", "REPLACE"):
+        yield ERROR, 'refine must be "ADD" or "REPLACE"'
+    if is_root and "refine" not in tile:
+        yield WARNING, "the root tile should have a refine"
     if "transform" in tile and values.read_numbers(tile["transform"], 16) is None:
         yield ERROR, "transform must be 16 numbers"
     if "content" in tile and "contents" in tile:
@@ -131,7 +135,8 @@ def _error_faults(owner: documents.Json, what: str) -> _Faults:
         yield ERROR, f"{what} needs a geometricError of 0 or more"
 
 
-def _unknown_keys(owner: documents.Json, known: list[str]) -> _Faults:
+def _unknown_keys(owner: documents.Json, keys: str) -> _Faults:
+    known = f"{keys} {_ANYWHERE}".split()
     for key in owner:
         if key not in known:
             yield WARNING, f"unknown key {key}{did_you_mean(key, known)}"

@@ -14,7 +14,7 @@ from x3drt.components.inert import node_class
 from x3drt.components.object_model import node_facts
 from x3drt.core import urls
 from x3drt.core.behaviour import Batch, Context
-from x3drt.core.diagnostics import X3DError
+from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.field_types import MFNode
 from x3drt.core.fields import INPUT_ONLY, Field
 from x3drt.core.node import Node, resolve, walk
@@ -182,6 +182,14 @@ class Host:
             ]
         return next((meta.get("content") for meta in scene.meta if meta.get("name") == name), None)
 
+    def do_scene_text(self, handle: int, suffix: str) -> str:
+        return _text(self._scene(handle), suffix)
+
+    def do_node_text(self, handle: int, suffix: str) -> str:
+        scene = Scene([self._node(handle)], diagnostics=Diagnostics(None))
+        scene.prototypes = self._current_scene().prototypes
+        return _text(scene, suffix)
+
     def do_parse(self, text: str) -> int:
         text = text.lstrip()
         if not _HAS_HEADER.match(text):
@@ -238,6 +246,12 @@ class Host:
 
     def _scene(self, handle: int) -> Scene:
         return self._handles.get(handle, Scene)
+
+
+def _text(scene: Scene, suffix: str) -> str:
+    from x3drt.formats.x3d.writing import x3d_chunks  # few scripts need the writers
+
+    return b"".join(x3d_chunks(scene, suffix)).decode()
 
 
 def _scenes_from(scene: Scene) -> Iterator[Scene]:

@@ -75,6 +75,12 @@ function nodeOrNull(value) {
 
 const handleOf = (node) => nodeOrNull(node)?._handle ?? null;
 
+const textMethods = (request) => ({
+  toXMLString() { return host(request, this._handle, ".x3d"); },
+  toVRMLString() { return host(request, this._handle, ".x3dv"); },
+  toJSONString() { return host(request, this._handle, ".x3dj"); },
+});
+
 const SFNode = defineClass("SFNode", (_, [text = ""]) => Browser.createVrmlFromString(text)[0] ?? Object.create(SFNode.prototype), {
   getNodeName() { return host("describe", this._handle).name; },
   getNodeTypeName() { return host("describe", this._handle).type; },
@@ -87,6 +93,7 @@ const SFNode = defineClass("SFNode", (_, [text = ""]) => Browser.createVrmlFromS
   copy() { return this; },
   equals(other) { return this === other; },
   toString() { return `${this.getNodeTypeName()} { }`; },
+  ...textMethods("node_text"),
 });
 
 /** Constants stand for their own names, which keeps them distinct without a table. */
@@ -129,6 +136,7 @@ class X3DScene {
     Browser.deleteRoute(...(ends.length > 1 ? ends : [sourceNode, sourceField, destinationNode, destinationField]));
   }
 }
+addMethods(X3DScene.prototype, textMethods("scene_text"));
 
 const sceneOf = (handle) => wrapped(handle, () => new X3DScene(handle));
 const urlsOf = (url) => types.MFString.encode(types.MFString.convert(url));
