@@ -7,7 +7,7 @@ import numpy as np
 
 from x3drt.core.field_types import Vector
 from x3drt.geometry import transforms
-from x3drt.geometry.arrays import Floats
+from x3drt.geometry.arrays import Array, Floats
 from x3drt.geometry.mesh import Mesh
 
 
@@ -65,6 +65,8 @@ class Part(NamedTuple):
     matrices: Floats
     #: For each place, the group that it is listed under, or -1. Groups move nothing.
     groups: list[int]
+    #: A record of numbers for each vertex, which glTF keeps as property attributes. All parts have the same fields.
+    properties: Array | None = None
 
 
 @dataclass

@@ -23,6 +23,7 @@ _COMPONENT_CODES = {np.dtype(name): code for code, name in schema.COMPONENT_TYPE
 _FILTER_CODES = {name: code for code, name in FILTERS.items()}
 _WRAP_CODES = {name: code for code, name in BOUNDARY_MODES.items()}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
+_METADATA = "EXT_structural_metadata"
 #: Beyond this many metres from the origin, places are given from a node at the model's centre.
 _FAR = 10_000
 #: Shear below this is rounding, from rotations that were held as float32.
@@ -50,7 +51,7 @@ class _Writer:
             self._json["buffers"] = [{"byteLength": self._size}]
         return container.join(msgspec.json.encode(self._json), self._binary)
 
-    def _add(self, kind: str, item: Json) -> int:
+    def _add(self, kind: str, item: Json | str) -> int:
         items = self._json.setdefault(kind, [])
         items.append(item)
         return len(items) - 1
@@ -84,11 +85,34 @@ class _Writer:
         return [self._add("nodes", {"translation": centre.tolist(), "children": roots})] if far else roots
 
     def _mesh(self, part: Part) -> int:
+        if part.properties is not None:
+            return self._mesh_with(part.mesh, part.surface, part.properties)
         return self._once(self._mesh_with, part.mesh, part.surface)
 
-    def _mesh_with(self, mesh: Mesh, surface: Surface) -> int:
+    def _mesh_with(self, mesh: Mesh, surface: Surface, properties: Array | None = None) -> int:
         primitive = self._once(self._primitive, mesh) | {"material": self._once(self._material, surface)}
+        if properties is not None:
+            primitive["attributes"] = primitive["attributes"] | {
+                attribute: self._accessor(properties[name][:, None], _VERTEX_BUFFER)
+                for name, attribute in self._once(self._declare_properties, properties.dtype).items()
+            }
+            primitive["extensions"] = {_METADATA: {"propertyAttributes": [0]}}
         return self._add("meshes", {"primitives": [primitive]})
+
+    def _declare_properties(self, record: np.dtype[Any]) -> dict[str, str]:
+        """Gives the attribute that holds each."""
+        attributes = {name: f"_{name.upper()}" for name in record.names or ()}
+        types = {name: {"type": "SCALAR", "componentType": record[name].name.upper()} for name in attributes}
+        uses = {name: {"attribute": attribute} for name, attribute in attributes.items()}
+        classes, listed = {"vertex": {"properties": types}}, [{"class": "vertex", "properties": uses}]
+        self._json["extensions"] = {
+            _METADATA: {"schema": {"id": "x3drt", "classes": classes}, "propertyAttributes": listed}
+        }
+        self._once(self._declare, _METADATA)
+        return attributes
+
+    def _declare(self, extension: str) -> None:
+        self._add("extensionsUsed", extension)
 
     def _primitive(self, mesh: Mesh) -> Json:
         count = len(mesh.positions)
@@ -97,7 +121,9 @@ class _Writer:
         attributes = {"POSITION": self._positions(mesh.positions, count)}
         if mesh.normals is not None:
             attributes["NORMAL"] = self._vertices(mesh.normals, count, unit_normals)
-        if mesh.colors is not None:
+        if mesh.colors is not None and mesh.colors.dtype == np.uint16:
+            attributes["COLOR_0"] = self._accessor(mesh.colors[:count], _VERTEX_BUFFER, normalized=True)
+        elif mesh.colors is not None:
             attributes["COLOR_0"] = self._vertices(mesh.colors, count, np.asarray)
         for number, points in enumerate(mesh.tex_coords):
             attributes[f"TEXCOORD_{number}"] = self._vertices(points, count, _top_down)
@@ -121,11 +147,15 @@ class _Writer:
             self._known[key] = self._accessor(convert(array[:count]).astype(np.float32, copy=False), _VERTEX_BUFFER)
         return self._known[key]
 
-    def _accessor(self, rows: Array, target: int) -> int:
-        view = self._view(np.ascontiguousarray(rows).data.cast("B"), target=target)
+    def _accessor(self, rows: Array, target: int, **more: bool) -> int:
         kind = "SCALAR" if rows.shape[1] == 1 else f"VEC{rows.shape[1]}"
-        code = _COMPONENT_CODES[rows.dtype]
-        return self._add("accessors", {"bufferView": view, "componentType": code, "count": len(rows), "type": kind})
+        layout = {"target": target}
+        if target == _VERTEX_BUFFER and (spare := -rows[0].nbytes % 4):  # each vertex starts on a multiple of four
+            rows = np.column_stack([*rows.T, *np.zeros((spare // rows.itemsize, len(rows)), rows.dtype)])
+            layout["byteStride"] = rows[0].nbytes
+        view = self._view(np.ascontiguousarray(rows).data.cast("B"), **layout)
+        accessor = {"bufferView": view, "componentType": _COMPONENT_CODES[rows.dtype], "count": len(rows), "type": kind}
+        return self._add("accessors", accessor | more)
 
     def _view(self, data: bytes | memoryview, **more: int) -> int:
         index = self._add("bufferViews", {"buffer": 0, "byteOffset": self._size, "byteLength": len(data), **more})
@@ -154,7 +184,7 @@ class _Writer:
             material["alphaCutoff"] = surface.alpha_cutoff
         if not surface.lit:
             material["extensions"] = {"KHR_materials_unlit": {}}
-            self._json["extensionsUsed"] = ["KHR_materials_unlit"]
+            self._once(self._declare, "KHR_materials_unlit")
         return self._add("materials", material)
 
     def _use(self, name: str, layer: Layer | None, **more: float) -> Json:
