@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
+from x3drt.api.interaction import Interaction
 from x3drt.api.queries import Queries
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.memory import collector_paused
@@ -30,7 +31,7 @@ _MOST_BUSY_FRAMES = 1000
 _running: "weakref.WeakKeyDictionary[Scene, weakref.ref[Browser]]" = weakref.WeakKeyDictionary()
 
 
-class Browser(Queries):
+class Browser(Queries, Interaction):
     """Runs a scene's events, selection and paging. It needs no OpenGL until it renders.
 
     Call it from one thread. A scene runs in one Browser at a time: opening another closes the first.
@@ -46,8 +47,7 @@ class Browser(Queries):
         settings: PagerSettings | None = None,
         executor: Executor | None = None,
     ) -> None:
-        earlier = _running[scene]() if scene in _running else None
-        if earlier is not None:
+        if earlier := _browser_of(scene):
             earlier.close()
         _running[scene] = weakref.ref(self)
         self.scene, self.size, self.fit = scene, size, fit
@@ -76,7 +76,8 @@ class Browser(Queries):
     @property
     def shown(self) -> list[str]:
         """The files whose shapes are on show, sorted, as paths from the top file's folder."""
-        return shown_uris(self.world)
+        with self.scene.lock:
+            return shown_uris(self.world)
 
     def scene_camera(self) -> Camera:
         """The bound Viewpoint's view; without one the whole scene, or with `fit` off the standard's default."""
@@ -91,8 +92,9 @@ class Browser(Queries):
         self._clock_held |= time is not None
         if time is None:
             time = world.now if self._clock_held else clock.time()
-        world.advance(time, self.settings.upload_time)
-        world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
+        with self.scene.lock:
+            world.advance(time, self.settings.upload_time)
+            world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
 
     def settle(
         self,
@@ -111,7 +113,7 @@ class Browser(Queries):
         now, previous = world.now if time is None else time, None
         while True:
             began = clock.monotonic()
-            with collector_paused():
+            with self.scene.lock, collector_paused():
                 world.advance(now, math.inf)
                 view = self.frozen_camera or camera or self.scene_camera()
                 world.look(view, look_ahead=False)
@@ -138,7 +140,9 @@ class Browser(Queries):
 
             self._renderer = OffscreenRenderer(self.world)
         self.settle(camera, time)
-        return self._renderer.render(camera or self.scene_camera(), background)
+        with self.scene.lock:
+            self.world.start()  # takes in what other threads have edited since
+            return self._renderer.render(camera or self.scene_camera(), background)
 
     def explain(self, uri: str) -> "list[Explanation]":
         """Why the tiles whose content is this file, named as in `shown`, were or were not drawn in the last frame."""
@@ -157,3 +161,17 @@ class Browser(Queries):
             self._world.close()
             self._workers.close()
             self._world = self._renderer = None
+
+
+def picture_of(scene: Scene) -> "Frame":
+    """For notebooks. It leaves the scene's own Browser running, if there is one."""
+    running = _browser_of(scene)
+    if running is not None:
+        return running.render()
+    with Browser(scene, size=(800, 450)) as browser:
+        return browser.render()
+
+
+def _browser_of(scene: Scene) -> Browser | None:
+    browser = _running[scene]() if scene in _running else None
+    return browser if browser is not None and browser._world is not None else None

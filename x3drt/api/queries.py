@@ -57,18 +57,20 @@ class Queries:
         if not local and (np.abs(second) > 90).any():
             raise ValueError("a latitude lies beyond 90 degrees; longitudes come first")
         world = self.world
-        world.load_plain_content(timeout)
-        if local:
-            return local_heights(world, first, second, timeout)
-        return globe_heights(world, np.radians(first), np.radians(second), timeout)
+        with world.scene.lock:
+            world.load_plain_content(timeout)
+            if local:
+                return local_heights(world, first, second, timeout)
+            return globe_heights(world, np.radians(first), np.radians(second), timeout)
 
     def _probe(self, origins: Floats, directions: Floats, reach: ArrayLike, timeout: float) -> "Hits":
         from x3drt.geometry.bvh import Probes
         from x3drt.runtime.queries.search import Search
 
-        self.world.start()
         reach = np.broadcast_to(np.asarray(reach, np.float64), len(origins)).copy()
-        return Search(self.world, Probes(np.array(origins), np.array(directions), reach)).run(timeout)
+        with self.world.scene.lock:
+            self.world.start()
+            return Search(self.world, Probes(np.array(origins), np.array(directions), reach)).run(timeout)
 
 
 def _vectors(values: ArrayLike, name: str) -> Floats:

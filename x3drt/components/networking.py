@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from x3drt.components.core import X3DChildNode, X3DSensorNode
 from x3drt.components.grouping import X3DBoundedObject, X3DGroupingNode
@@ -10,7 +11,7 @@ from x3drt.core.field_types import MFNode, MFString, SFBool, SFFloat, SFString, 
 from x3drt.core.fields import OUTPUT_ONLY, Field
 from x3drt.core.imports import ImportedRoute
 from x3drt.core.node import Node, resolve
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Loadable, LoadState
+from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Loadable, LoadState, Pointable
 
 
 class X3DUrlObject(Node, component="Networking"):
@@ -118,10 +119,26 @@ class Inline(X3DChildNode, X3DBoundedObject, X3DLoadedUrlObject, Grouping, compo
         return ALL_MEMBERS if self.visible and self.ticket and self.ticket.held else NO_MEMBER
 
 
-class Anchor(X3DGroupingNode, X3DUrlObject, component="Networking"):
+class FollowedLinks(list["Anchor"]):
+    """The Anchors that were clicked and lead to another file, for whoever shows the scene to take and open."""
+
+
+class Anchor(X3DGroupingNode, X3DUrlObject, Pointable, component="Networking"):
     parameter = Field(MFString)
 
-    shortfall = "it groups its children, but a click does not follow its link"
+    def feels_pointer(self) -> bool:
+        return self.load
+
+    def on_release(self, over: bool, context: Context) -> None:
+        url = next(filter(None, self.url), "") if over else ""
+        if url.startswith("#"):
+            target = context.scene.named.get(unquote(url[1:]))
+            if target is not None and "set_bind" in target.node_fields:
+                context.emit(target, "set_bind", True)
+            else:
+                context.diagnostics.warn(f"an Anchor leads to {url}, which is no Viewpoint", self.source_place)
+        elif url:
+            context.shared(FollowedLinks).append(self)
 
 
 class LoadSensor(X3DSensorNode, component="Networking"):

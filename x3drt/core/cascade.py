@@ -36,6 +36,7 @@ class Cascade:
         self.watchers: list[Watcher] = []
         #: How many batches each field has had.
         self.versions: Counter[Field[Any]] = Counter()
+        self.lock = context.scene.lock
         self._context = context
         self._posted: deque[tuple[Node, Field[Any], Any]] = deque()
         self._queue: deque[tuple[Field[Any], Batch[Any], Sequence[Any]]] = deque()

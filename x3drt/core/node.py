@@ -4,12 +4,15 @@ A node's `__dict__` holds only the fields that were given a value; the defaults 
 is a plain attribute look-up, and only writing runs our code, which is how changes are announced.
 """
 
+import itertools
 import keyword
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from x3drt.core.diagnostics import Place, did_you_mean
-from x3drt.core.field_types import SFNode
+from x3drt.core.field_types import SFNode, frozen
 from x3drt.core.fields import Field
 
 if TYPE_CHECKING:
@@ -137,10 +140,25 @@ class Node:
             value = field.type.coerce(value)
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"{self.type_name}.{field.name} is {field.type}: {error}") from None
-        if field.sends or field.initializable:
-            self.__dict__[field.attribute] = value
-        if self.cascade is not None:
-            self.cascade.post(self, field, value)
+        cascade = self.cascade
+        with _UNLOCKED if cascade is None else cascade.lock:
+            if field.sends or field.initializable:
+                self.__dict__[field.attribute] = value
+            if cascade is not None:
+                cascade.post(self, field, value)
+
+    def update_items(self, name: str, indices: Any, values: Any) -> None:
+        """Changes some rows of an array field. Only what differs goes to the GPU."""
+        field = self.node_fields[name]
+        with _UNLOCKED if self.cascade is None else self.cascade.lock:
+            array = getattr(self, field.attribute).copy()  # others may share the old one
+            array[indices] = values
+            self.set_field(field, frozen(array))
+
+    @cached_property
+    def node_id(self) -> int:
+        """A number that no other node of this process has, or will have."""
+        return next(_ids)
 
     def defer_field(self, name: str, make: Callable[[], object]) -> None:
         """Has `make` give a deferrable field its value, in the held form, when somebody first reads it."""
@@ -179,6 +197,7 @@ class Node:
         """The cascade has run dry. Gets the nodes that asked for it through `Context.call_back`."""
 
 
+_UNLOCKED, _ids = nullcontext(), itertools.count(1)
 _new, _set = object.__new__, object.__setattr__
 
 

@@ -88,6 +88,43 @@ class ViewDependent(Node):
         raise NotImplementedError
 
 
+class Bearing(NamedTuple):
+    """The ray under the pointer."""
+
+    origin: Floats
+    direction: Floats
+
+
+class Touch(NamedTuple):
+    """Where a bearing meets a surface, in the sensor's frame."""
+
+    bearing: Bearing
+    point: Floats
+    normal: Floats
+    tex_coord: Floats
+
+
+class Pointable(Node):
+    """Feels the pointer on the shapes beside and below it; a grouping node, on its own."""
+
+    table_role = "pointable"
+
+    def feels_pointer(self) -> bool:
+        return True
+
+    def on_hover(self, touch: Touch | None, context: Context) -> None:
+        """The pointer has moved over the shapes, or with None off them."""
+
+    def on_press(self, touch: Touch, context: Context) -> None:
+        """From now until the release, the node has the pointer wherever it goes."""
+
+    def on_drag(self, bearing: Bearing, context: Context) -> None:
+        """The bearing is in the node's frame as that was at the press."""
+
+    def on_release(self, over: bool, context: Context) -> None:
+        """`over`: the pointer is on the shapes still."""
+
+
 class LoadState(Enum):
     IDLE = "idle"
     QUEUED = "queued"

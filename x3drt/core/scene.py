@@ -1,9 +1,12 @@
 """A scene: the nodes of one file, their names and their ROUTEs."""
 
+import threading
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from x3drt.core.diagnostics import Diagnostics, did_you_mean
+from x3drt.core.editing import Editing
 from x3drt.core.fetching import Fetcher
 from x3drt.core.field_types import MFNode
 from x3drt.core.fields import Field
@@ -25,10 +28,10 @@ class SceneRoot(Grouping):
         return self.children
 
 
-class Scene:
+class Scene(Editing):
     def __init__(self, nodes: Iterable[Node] = (), url: str = "", diagnostics: Diagnostics | None = None) -> None:
         self.root = SceneRoot.from_values({"children": tuple(nodes)})
-        self.url = url
+        self.url, self.lock = url, threading.RLock()
         self.diagnostics = diagnostics or Diagnostics()
         #: What the scene was read with, and what loads its content. None: a plain one with no credentials.
         self.fetcher: Fetcher | None = None
@@ -63,7 +66,7 @@ class Scene:
         """Every node of this file once. This makes all the Tiles of a tileset."""
         return walk(self.nodes)
 
-    def __getitem__(self, name: str) -> Node:
+    def __getitem__(self, name: str) -> Any:
         """The node with this DEF name."""
         if name not in self.named:  # it may have been added since the scene was read
             self.named = {node.def_name: node for node in self.walk() if node.def_name} | self.named
@@ -74,19 +77,25 @@ class Scene:
     def add_route(self, source: Node | str, output: str, target: Node | str, input: str) -> Route:
         """Nodes may be given by name. Adding a ROUTE again changes nothing."""
         route = Route.between(self._node(source), output, self._node(target), input)
-        self.connect(route)
+        with self.lock:
+            self.connect(route)
         return route
 
     def remove_route(self, source: Node | str, output: str, target: Node | str, input: str) -> None:
         route = Route.between(self._node(source), output, self._node(target), input)
-        if self.routes.pop(route, None) is not None:
-            route.disconnect()
+        with self.lock:
+            if self.routes.pop(route, None) is not None:
+                route.disconnect()
 
     def connect(self, route: Route, line: int = 0) -> None:
         """Adds a ROUTE that is known to be sound."""
         if route not in self.routes:
             self.routes[route] = line
             route.connect()
+
+    def _repr_png_(self) -> bytes:
+        # Jupyter looks for this method here, and nothing else in the core needs the layers above.
+        return import_module("x3drt.api.browser").picture_of(self)._repr_png_()
 
     def _node(self, node: Node | str) -> Node:
         return self[node] if isinstance(node, str) else node

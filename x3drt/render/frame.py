@@ -58,6 +58,11 @@ class Frame:
         with replacing(path) as file:
             image.save(file, kind, **_OPTIONS[suffix])
 
+    def _repr_png_(self) -> bytes:
+        from x3drt.formats.images import encode_png
+
+        return encode_png(self.color[::-1])
+
     def save_depth(self, path: str | PathLike[str]) -> None:
         """As a .npy file."""
         with replacing(Path(path)) as file:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from x3drt.core.roles import Bearing
 from x3drt.geometry.arrays import Floats
 
 #: Nothing nearer than this is selected, in metres.
@@ -52,6 +53,12 @@ class Camera:
         right = _unit(next(side for side in sides if any(side)))
         columns = zip(right, _cross(right, ahead), (-ahead[0], -ahead[1], -ahead[2]), self.position, strict=True)
         return np.array([*columns, (0.0, 0.0, 0.0, 1.0)])
+
+    def bearing(self, x: float, y: float) -> Bearing:
+        """The ray through a place in the picture, in pixels from its top left corner."""
+        right, up, back, position = self.world_from_eye[:3].T
+        aside = (right * (x - self.size[0] / 2) + up * (self.size[1] / 2 - y)) / self.pixels_per_metre
+        return Bearing(position + aside, -back) if self.ortho_height else Bearing(position, aside - back)
 
     @property
     def aspect(self) -> float:

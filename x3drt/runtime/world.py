@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+#: What callbacks assign can call back again. After this many rounds the rest waits for the next frame.
+_CALLBACK_ROUNDS = 16
+
 
 class World:
     """Main thread only. A frame is `advance`, then `look`."""
@@ -50,6 +53,8 @@ class World:
         self.pager.on_eviction.append(self._strike_off)
         #: Told of nodes that changed without an event: those given to `touch`, and those whose content came or went.
         self.on_touch: list[Callable[[Sequence[Node]], None]] = [self.meshes.touch]
+        #: Told the time whenever the clock has moved.
+        self.on_tick: list[Callable[[float], object]] = []
         self._tiles: TileStage | None = None
         self._population = Population(self, self.cascade)
         self.cascade.watchers += [self._population.notice, self.meshes.notice]
@@ -109,6 +114,13 @@ class World:
         if moved:
             self._population.tick()
             self.run_events()
+            for callback in tuple(self.on_tick):
+                callback(now)
+        for _ in range(_CALLBACK_ROUNDS):
+            if self.cascade.idle:
+                break
+            self.cascade.take_posted()
+            self.run_new_cascade()
         self._population.sweep(self.scene)
 
     def start(self) -> None:

@@ -33,10 +33,8 @@ class Navigator:
     def aim_at(self, x: float, y: float, depth: float) -> None:
         """Makes the point under a pixel the pivot. Where nothing is drawn, the pivot stays."""
         if math.isfinite(depth):
-            metres = self._metres_per_pixel(depth)
-            width, height = self.camera.size
-            point = ((x - width / 2) * metres, (height / 2 - y) * metres, -depth, 1)
-            self.pivot = (self.camera.world_from_eye @ point)[:3]
+            origin, direction = self.camera.bearing(x, y)
+            self.pivot = origin + direction * depth
 
     def orbit(self, dx: float, dy: float) -> None:
         self._turn(self.pivot, -math.pi / self.camera.size[1] * np.array([dx, dy]))

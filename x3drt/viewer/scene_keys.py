@@ -2,8 +2,7 @@
 
 import glfw
 
-from x3drt.components.key_device_sensor import key_event
-from x3drt.runtime.world import World
+from x3drt.api.browser import Browser
 
 _PLAIN = ("Home", "End", "Up", "Down", "Left", "Right", "Enter", "Backspace", "Tab", "Escape", "Delete")
 _NAMES = {
@@ -21,8 +20,8 @@ _NAMES = {
 class SceneKeys:
     """glfw tells of a key, then of the character that it types, but of no character when the key is let go."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
         self._last_key = 0
         self._typed: dict[int, str] = {}
 
@@ -30,8 +29,8 @@ class SceneKeys:
         self._last_key = key
         name = _NAMES.get(key) or (self._typed.pop(key, None) if action == glfw.RELEASE else None)
         if name is not None:
-            key_event(self._world, name, action != glfw.RELEASE)
+            self._browser.key(name, action != glfw.RELEASE)
 
     def character(self, character: str) -> None:
         self._typed[self._last_key] = character
-        key_event(self._world, character, True)
+        self._browser.key(character, True)

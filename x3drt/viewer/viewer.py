@@ -63,7 +63,7 @@ class Viewer:
         self._pointer = (0.0, 0.0)
         self._dirty = True
         self._title = ""
-        self._scene_keys = SceneKeys(self._world)
+        self._scene_keys = SceneKeys(browser)
         self._world.cascade.watchers.append(self._invalidate)
         self._world.on_touch.append(self._invalidate)
         self._keys: dict[int, Callable[[], object]] = {

@@ -1,0 +1,76 @@
+"""The Browser's ways in and out for an application: callbacks, the pointer and the keyboard."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from x3drt.components.key_device_sensor import key_event
+from x3drt.core.behaviour import Batch
+from x3drt.core.diagnostics import did_you_mean
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.pointer import Pointer
+from x3drt.runtime.world import World
+
+if TYPE_CHECKING:
+    from x3drt.runtime.queries.hits import Hits
+
+Cancel = Callable[[], None]
+
+
+class Interaction:
+    """Callbacks run on the Browser's thread. What they assign is part of the same frame."""
+
+    @property
+    def world(self) -> World:
+        raise NotImplementedError
+
+    def scene_camera(self) -> Camera:
+        raise NotImplementedError
+
+    def on_frame(self, callback: Callable[[float], object]) -> Cancel:
+        """Calls back with the time, whenever the clock has moved. Returns a function that ends this."""
+        callbacks = self.world.on_tick
+        callbacks.append(callback)
+        return lambda: callbacks.remove(callback)
+
+    def on_change(self, node: Node, field: str, callback: Callable[[Any], object]) -> Cancel:
+        """Calls back with the value of each event on a field. Returns a function that ends this."""
+        if field not in node.field_spellings:
+            raise AttributeError(f"{node.type_name} has no field {field}{did_you_mean(field, node.node_fields)}")
+        callbacks = self._field_callbacks.setdefault(node.field_spellings[field], {}).setdefault(node, [])
+        callbacks.append(callback)
+        return lambda: callbacks.remove(callback)
+
+    def pick(self, x: float, y: float, camera: Camera | None = None) -> "Hits":
+        """What is shown at a place in the picture, in pixels from its top left corner. One row."""
+        with self.world.scene.lock:
+            return self._pointer.pick((camera or self.scene_camera()).bearing(x, y))[0]
+
+    def point(self, x: float, y: float, pressed: bool = False, camera: Camera | None = None) -> Sequence[Node]:
+        """Moves the pointer, with its button down or up. Returns the sensors and Anchors that have it now."""
+        with self.world.scene.lock:
+            self._pointer.move((camera or self.scene_camera()).bearing(x, y), pressed)
+            return self._pointer.sensors
+
+    def key(self, key: str, pressed: bool) -> bool:
+        """A character, or a name such as F1, Left or Shift, for the scene's key sensors. True if there are any."""
+        return key_event(self.world, key, pressed)
+
+    @cached_property
+    def _pointer(self) -> Pointer:
+        return Pointer(self.world)
+
+    @cached_property
+    def _field_callbacks(self) -> dict[Field[Any], dict[Node, list[Callable[[Any], object]]]]:
+        by_field: dict[Field[Any], dict[Node, list[Callable[[Any], object]]]] = {}
+
+        def notice(field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:
+            if by_node := by_field.get(field):
+                for node, value in zip(nodes, values, strict=True):
+                    for callback in tuple(by_node.get(node, ())):
+                        callback(value)
+
+        self.world.cascade.watchers.append(notice)
+        return by_field

@@ -1,0 +1,148 @@
+"""Finding nodes and changing the shape of a scene graph. Every change is an ordinary assignment to a field."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar, overload
+
+from x3drt.core.fields import Field
+from x3drt.core.node import Node, walk
+from x3drt.core.routes import Route
+
+N = TypeVar("N", bound=Node)
+
+
+class Editing:
+    """The editing methods of a Scene. They reach every place where a node is USEd, and do not enter Inlines."""
+
+    root: Node
+    named: dict[str, Node]
+    routes: dict[Route, int]
+    #: Held during each frame, and by each assignment to a running node.
+    lock: threading.RLock
+
+    def edit(self) -> threading.RLock:
+        """For `with`: the edits in the block appear together in one frame, from whichever thread they come."""
+        return self.lock
+
+    @overload
+    def find_all(self, kind: type[N], *, name: str | None = None, id: int | None = None) -> list[N]: ...
+    @overload
+    def find_all(self, kind: str | None = None, *, name: str | None = None, id: int | None = None) -> list[Any]: ...
+    def find_all(self, kind: Any = None, *, name: str | None = None, id: int | None = None) -> list[Any]:
+        """The nodes of a type, abstract or concrete, with a DEF name or with a `node_id`, in the file's order."""
+        with self.lock:
+            return [
+                node
+                for node in walk([self.root])
+                if node is not self.root
+                and (kind is None or any(kind in (base, base.__name__) for base in type(node).__mro__))
+                and name in (None, node.def_name)
+                and (id is None or node.__dict__.get("node_id") == id)
+            ]
+
+    def find(self, kind: type[Node] | str | None = None, *, name: str | None = None, id: int | None = None) -> Any:
+        """The first that `find_all` gives, or None."""
+        return next(iter(self.find_all(kind, name=name, id=id)), None)
+
+    def parents(self, node: Node) -> list[Node]:
+        """The nodes that hold this one. That of a root node is `root`."""
+        return list(dict.fromkeys(parent for parent, _ in self._holders(node)))
+
+    def add(self, node: N, parent: Node | None = None, index: int | None = None) -> N:
+        """Puts a node among the parent's children, or the root nodes; last, unless an index is given."""
+        parent = parent or self.root
+        with self.lock:
+            if parent in walk([node]):
+                raise ValueError(f"{node} cannot go under {parent}, which it holds")
+            children = list(_children(parent))
+            children.insert(len(children) if index is None else index, node)
+            parent.set_field(parent.node_fields["children"], children)
+        return node
+
+    def insert_above(self, node: Node, group: N) -> N:
+        """Puts a grouping node in the node's place, and the node among its children."""
+        with self.lock:
+            children = _children(group)
+            if group in walk([node]):
+                raise ValueError(f"{group} cannot go above {node}, which holds it")
+            self._replace(node, [group])
+            group.set_field(group.node_fields["children"], [*children, node])
+        return group
+
+    def cut_out(self, node: Node) -> None:
+        """Takes a grouping node out, and leaves its children in its place."""
+        with self.lock:
+            self._replace(node, _children(node))
+            self._forget([node])
+
+    def erase(self, node: Node) -> None:
+        """Takes a node out with all below it, and the ROUTEs of whatever has left. The nodes stay usable."""
+        with self.lock:
+            self._replace(node, [])
+            self._forget(walk([node], running=True))
+
+    def reorder(self, node: Node, index: int) -> None:
+        """Moves a node to this place among its siblings; -1 is the last."""
+        with self.lock:
+            for parent, field in self._holders(node):
+                if field.type.many:
+                    siblings = list(getattr(parent, field.attribute))
+                    place = range(len(siblings))[index]
+                    siblings.insert(place, siblings.pop(siblings.index(node)))
+                    parent.set_field(field, siblings)
+
+    def tree(self, depth: int | None = None) -> str:
+        """The graph as indented lines, to print. A node that has been listed already is marked USE."""
+        with self.lock:
+            return "\n".join(_outline(self.root, depth))
+
+    def _holders(self, node: Node) -> list[tuple[Node, Field[Any]]]:
+        with self.lock:
+            found = [(one, field) for one in walk([self.root]) for field, held in held_nodes(one) if node in held]
+        if not found:
+            raise ValueError(f"{node} is not in the scene")
+        return found
+
+    def _replace(self, node: Node, others: Sequence[Node]) -> None:
+        holders = self._holders(node)
+        for parent, field in holders:
+            if len(others) > 1 and not field.type.many:
+                raise ValueError(f"{parent.type_name}.{field.name} holds one node, not {len(others)}")
+        for parent, field in holders:
+            held = dict(held_nodes(parent))[field]
+            kept = [one for old in held for one in (others if old is node else [old])]
+            parent.set_field(field, kept if field.type.many else next(iter(kept), None))
+
+    def _forget(self, candidates: Iterable[Node]) -> None:
+        gone = set(candidates).difference(walk([self.root], running=True))
+        self.named = {name: node for name, node in self.named.items() if node not in gone}
+        for route in [route for route in self.routes if route.source in gone or route.target in gone]:
+            del self.routes[route]
+            route.disconnect()
+
+
+def held_nodes(node: Node) -> Iterator[tuple[Field[Any], Sequence[Node]]]:
+    """The node's fields that hold nodes now, each with those nodes."""
+    for field in node.node_fields.values():
+        if field.holds_nodes and field.initializable and (value := getattr(node, field.attribute)):
+            yield field, value if field.type.many else (value,)
+
+
+def _children(node: Node) -> tuple[Node, ...]:
+    if "children" not in node.node_fields:
+        raise ValueError(f"{node.type_name} has no children")
+    return getattr(node, node.node_fields["children"].attribute)
+
+
+def _outline(root: Node, depth: int | None) -> Iterator[str]:
+    def below(node: Node, level: int) -> list[tuple[Node, str, int]]:
+        labels = [("" if field.name == "children" else field.name + " ", held) for field, held in held_nodes(node)]
+        return [(child, label, level) for label, held in labels for child in held][::-1]
+
+    stack, seen = below(root, 0), set()
+    while stack:
+        node, label, level = stack.pop()
+        yield f"{'  ' * level}{label}{'USE ' * (node in seen)}{node.type_name} {node.def_name}".rstrip()
+        if node not in seen and (depth is None or level + 1 < depth):
+            stack += below(node, level + 1)
+        seen.add(node)
