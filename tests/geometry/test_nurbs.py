@@ -42,6 +42,14 @@ def test_without_fitting_knots_a_curve_joins_its_end_points(tessellation, pieces
     np.testing.assert_allclose(y, x * (2 - x), atol=1e-6)
 
 
+@pytest.mark.parametrize("order", [3, 4])
+def test_a_closed_curve_has_no_corner_where_it_joins(order):
+    controls = coordinates(np.insert(SQUARE[::2], 2, 0, 1))
+    points = make("NurbsCurve", controlPoint=controls, closed=True, order=order, tessellation=40).sample()
+    assert (points[0] == points[-1]).all()
+    np.testing.assert_allclose(points[10:], np.cross((0, 0, 1), points[:-10]), atol=1e-9)
+
+
 def test_a_sphere_has_true_normals_even_at_its_poles():
     half, half_weights = np.array([(0, -1), (1, -1), (1, 0), (1, 1), (0, 1)]), WEIGHTS[:5]
     points = np.dstack([half[:, :1, None] * SQUARE, np.tile(half[:, 1:], 9)])

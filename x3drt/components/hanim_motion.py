@@ -32,7 +32,7 @@ def _read_channels(text: str) -> _Channels:
     joints: list[dict[str, int]] = []
     count = 0
     for word in text.lower().replace(",", " ").split():
-        if word.isdigit():
+        if word.isdecimal():
             joints.append({})
         elif joints:
             joints[-1][word], count = count, count + 1
@@ -42,6 +42,11 @@ def _read_channels(text: str) -> _Channels:
         for step, word in enumerate(word for word in joint if word in ("xrotation", "yrotation", "zrotation")):
             rotations[row, step], axes[row, step, "xyz".index(word[0])] = joint[word], 1
     return _Channels(count, positions.reshape(-1, 3), rotations, axes)
+
+
+def _plain(names: str) -> str:
+    """The root joint was renamed in HAnim 2, and files mix the two names."""
+    return names.strip().replace("HumanoidRoot", "humanoid_root")
 
 
 class HAnimMotion(X3DNamedPartNode, X3DChildNode, container_field="motions"):
@@ -86,7 +91,7 @@ class HAnimMotion(X3DNamedPartNode, X3DChildNode, container_field="motions"):
             for at, listed in enumerate(humanoid.motions):
                 motion = resolve(listed, HAnimMotion)
                 if motion in nodes and motion and motion.enabled and humanoid.motionsEnabled[at : at + 1].all():
-                    motion._pose({joint.name.strip(): joint for joint in humanoid.joint_parents()}, context)
+                    motion._pose({_plain(joint.name): joint for joint in humanoid.joint_parents()}, context)
 
     @on("channels", "values")
     def _on_data(self, _value: object, context: Context) -> None:
@@ -137,7 +142,7 @@ class HAnimMotion(X3DNamedPartNode, X3DChildNode, container_field="motions"):
         frame = np.append(self.values[start : start + channels.count].astype(np.float64), 0)
         turns = matrix_from_axis_angle(np.dstack([channels.axes, np.radians(frame[channels.rotations])]))
         rotations = axis_angle_from_matrix(turns[:, 0] @ turns[:, 1] @ turns[:, 2])
-        names = self.joints.replace(",", " ").split()[: len(rotations)]
+        names = _plain(self.joints).replace(",", " ").split()[: len(rotations)]
         played = [at for at, name in enumerate(names) if name in joints and self.channelsEnabled[at : at + 1].all()]
         outputs = (
             ("translation", channels.positions, frame[channels.positions]),

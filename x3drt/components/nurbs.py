@@ -17,7 +17,7 @@ from x3drt.geometry import planar
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.mesh import Mesh
 from x3drt.geometry.polygons import recentred
-from x3drt.geometry.splines import Basis, Curve, homogeneous
+from x3drt.geometry.splines import Basis, Curve, fit_basis, homogeneous
 
 
 def list_editors(add: str, remove: str, field: str) -> tuple[Any, Any]:
@@ -36,11 +36,11 @@ def list_editors(add: str, remove: str, field: str) -> tuple[Any, Any]:
     return on(add)(add_nodes), on(remove)(remove_nodes)
 
 
-def basis(order: int, count: int, knots: Floats) -> Basis:
-    if not 2 <= order <= count:
-        raise X3DError(f"the order is {order}, but must be from 2 to the number of control points, {count}")
+def basis(order: int, controls: Floats, knots: Floats, closed: bool) -> tuple[Basis, Floats]:
+    if not 2 <= order <= len(controls):
+        raise X3DError(f"the order is {order}, but must be from 2 to the number of control points, {len(controls)}")
     limits.SPLINE_ORDER.check(order)
-    return Basis.of(order, count, knots)
+    return fit_basis(order, controls, knots, closed)
 
 
 def sample_count(tessellation: int, controls: int, scale: float = 1) -> int:
@@ -57,15 +57,17 @@ def control_points(field: Node | None) -> Floats:
 
 
 def _curve(node: Any, points: Floats) -> Curve | None:
-    return Curve(basis(node.order, len(points), node.knot), homogeneous(points, node.weight)) if len(points) else None
+    controls, closed = homogeneous(points, node.weight), getattr(node, "closed", False)
+    return Curve(*basis(node.order, controls, node.knot, closed)) if len(points) else None
 
 
+@np.errstate(all="ignore")
 def _sample(node: Any, points: Floats, scale: float = 1) -> Floats:
     curve = _curve(node, points)
     if curve is None:
         return points
     samples = curve.points(np.linspace(0, 1, sample_count(node.tessellation, len(points), scale)))
-    if np.allclose(samples[0], samples[-1], 0, 1e-9 * np.abs(samples).max()):
+    if np.abs(samples[0] - samples[-1]).max() <= 1e-9 * np.abs(samples).max():
         samples[-1] = samples[0]  # what is swept along it closes only on equal points
     return samples
 

@@ -51,8 +51,10 @@ class X3DNurbsSurfaceFields(Node, component="NURBS"):
             return None
         if not 0 < rows * columns <= len(points):
             raise X3DError(f"uDimension {columns} and vDimension {rows} do not fit {len(points)} control points")
-        u, v = basis(self.uOrder, columns, self.uKnot), basis(self.vOrder, rows, self.vKnot)
-        return Surface(u, v, homogeneous(points[: rows * columns], weights).reshape(rows, columns, -1))
+        controls = homogeneous(points[: rows * columns], weights).reshape(rows, columns, -1)
+        u, controls = basis(self.uOrder, controls.swapaxes(0, 1), self.uKnot, getattr(self, "uClosed", False))
+        v, controls = basis(self.vOrder, controls.swapaxes(0, 1), self.vKnot, getattr(self, "vClosed", False))
+        return Surface(u, v, controls)
 
 
 class NurbsTextureCoordinate(X3DNurbsSurfaceFields, container_field="texCoord"):

@@ -53,7 +53,7 @@ def skin(rings: Floats, section: Floats, caps: tuple[bool, bool], style: Style) 
     joints, closed = texels.copy(), bool((section[0] == section[-1]).all())
     if closed:
         joints[:, -1] = joints[:, 0]
-    if np.allclose(rings[0], rings[-1], 0, 1e-6 * np.ptp(rings[0], axis=0).max()):
+    if np.abs(rings[0] - rings[-1]).max() <= 1e-6 * np.ptp(rings[0], axis=0).max():
         joints[-1] = joints[0]
     points, tex_coords = [rings.reshape(-1, 3)], [unit_square(columns, rows)]
     index, tex_index = [_quads(joints)], [_quads(texels)]

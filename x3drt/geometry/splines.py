@@ -15,14 +15,6 @@ class Basis(NamedTuple):
     order: int
     knots: Floats
 
-    @classmethod
-    def of(cls, order: int, count: int, knots: Floats) -> "Basis":
-        """Knots that do not fit are replaced by even ones, with which the curve starts and ends at a control point."""
-        fits = len(knots) == count + order and np.isfinite(knots).all() and (np.diff(knots) >= 0).all()
-        if not (fits and knots[order - 1] < knots[count]):
-            knots = np.arange(1 - order, count + 1).clip(0, count - order + 1) / (count - order + 1)
-        return cls(order, knots)
-
     @property
     def domain(self) -> tuple[float, float]:
         return self.knots[self.order - 1], self.knots[-self.order]
@@ -48,6 +40,23 @@ class Basis(NamedTuple):
         else:
             total = sum(flat[first + step] * weights[:, step, None] for step in range(self.order))
         return total.reshape(len(at), *controls.shape[1:])
+
+
+def fit_basis(order: int, controls: Floats, knots: Floats, closed: bool) -> tuple[Basis, Floats]:
+    """The basis for controls along their first axis, and the controls that go with it.
+
+    Knots that do not fit are replaced by even ones, with which an open curve starts and ends at a control point.
+    A closed one must end at its first control, and runs on over the next ones so that it has no corner there.
+    """
+    count, closed = len(controls), closed and np.array_equal(controls[0], controls[-1])
+    fits = len(knots) == count + order and np.isfinite(knots).all() and (np.diff(knots) >= 0).all()
+    if not (fits and knots[order - 1] < knots[count]):
+        steps = np.arange(1 - order, count + 1)
+        knots = steps / (count - 1) if closed else steps.clip(0, count - order + 1) / (count - order + 1)
+    if closed:
+        knots = np.append(knots, knots[-1] + knots[1 : order - 1] - knots[0])
+        controls = np.concatenate([controls, controls[1 : order - 1]])
+    return Basis(order, knots), controls
 
 
 def homogeneous(points: Floats, weights: Floats) -> Floats:

@@ -62,6 +62,7 @@ class Tessellation:
             alone[self._smoothing.creased] = True
         self._make_vertices(alone)
 
+    @np.errstate(all="ignore")
     def meshes(self) -> list[Mesh | None]:
         corners, sets, primitive = self._corners, self._sets, self._style.primitive
         if not len(corners.sizes):
