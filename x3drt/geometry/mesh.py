@@ -41,8 +41,6 @@ class Mesh:
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     #: (n, 1), from a FogCoordinate: the depths that fog goes by in place of the distance.
     fog_depths: Floats | None = None
-    #: (n, 1): each vertex's depth in fog, in place of its distance from the viewer.
-    fog_depths: Floats | None = None
     #: What was wrong with the node, for the runtime to report.
     warning: str = ""
 
