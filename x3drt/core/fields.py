@@ -1,6 +1,8 @@
 """Field declarations. Parsers, writers, ROUTEs and scripts all read these."""
 
+from collections.abc import Mapping
 from enum import Enum
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from x3drt.core.field_types import FieldType, MFNode, SFNode
@@ -28,6 +30,8 @@ class Field(Generic[T]):
     #: The standard's name, and the Python attribute. They differ for keywords: `global` is `global_`.
     name: str
     attribute: str
+    #: The `appinfo` and `documentation` that a file gave to a field that it declares.
+    notes: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
