@@ -45,6 +45,7 @@ def table(model: Path) -> str:
     root = ElementTree.parse(model).getroot()
     groups = ("AbstractObjectTypes", "AbstractNodeTypes", "ConcreteNodes")
     types = {kind.get("name", ""): kind for group in groups for kind in root.findall(f"{group}/*")}
+    del types["ProtoInstance"]  # a statement
 
     def bases(name: str) -> list[str]:
         named = [part.get("baseType", "") for part in types[name][0] if "Inheritance" in part.tag]

@@ -33,8 +33,9 @@ class Prototype:
         self.links: dict[Node, list[tuple[Field[Any], Field[Any]]]] = {}
         self.urls: tuple[str, ...] = ()
         self.fetch: Callable[[], Prototype] | None = None
-        #: `appinfo` and `documentation`, by the name of the field that they describe; "" for the prototype's own.
-        self.notes: dict[str, dict[str, str]] = {}
+        #: Its `appinfo` and `documentation`.
+        self.notes: dict[str, str] = {}
+        self._instances = 0
         self._blueprint: Blueprint | None = None
         self._failed = False
 
@@ -51,10 +52,26 @@ class Prototype:
             try:
                 self._blueprint = self._draw_up(within)
             except X3DError as error:
-                self._failed = True
-                cause = error.message if error.place == self.place else error
-                self.diagnostics.report(Severity.MISSING, f"{self.name} is left out: {cause}", self.place)
+                self._fail(error)
         return None if self._failed else self._blueprint
+
+    def make_body(self, instance: Node) -> tuple[Node, ...]:
+        blueprint = self.blueprint()
+        if blueprint is None:
+            return ()
+        if self.body is None:  # the reader could not know the size
+            self._instances += 1
+            try:
+                limits.INSTANCES.check(self._instances * blueprint.size, self.place)
+            except X3DError as error:
+                self._fail(error)
+                return ()
+        return blueprint.build(instance)
+
+    def _fail(self, error: X3DError) -> None:
+        self._failed = True
+        cause = error.message if error.place == self.place else error
+        self.diagnostics.report(Severity.MISSING, f"{self.name} is left out: {cause}", self.place)
 
     def _draw_up(self, within: tuple["Prototype", ...]) -> Blueprint:
         if self in within:
@@ -77,8 +94,7 @@ class _MadeWithBody:
     def __get__(self, node: "PrototypeInstance | None", owner: type) -> Any:
         if node is None:
             return None
-        blueprint = node.prototype.blueprint()
-        roots = blueprint.build(node) if blueprint else ()
+        roots = node.prototype.make_body(node)
         node.__dict__.update(hidden_nodes=roots, stands_for=roots[0] if roots else None)
         return node.__dict__[self._name]
 

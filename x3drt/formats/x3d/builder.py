@@ -12,7 +12,7 @@ from x3drt.components.object_model import node_facts
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, did_you_mean
 from x3drt.core.field_types import FIELD_TYPES, MFNode, SFNode
-from x3drt.core.fields import Access, Field
+from x3drt.core.fields import Field
 from x3drt.core.memory import collector_paused
 from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
@@ -20,14 +20,13 @@ from x3drt.core.scene import Scene, SceneRoot
 from x3drt.formats.source import Source
 from x3drt.formats.x3d.sharing import expanded_sizes
 from x3drt.formats.x3d.values import Parser, Parsers, PartlyRead
-from x3drt.formats.x3d.vrml97 import ACCESS_WORDS, FORMER_NAMES
+from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD, FORMER_NAMES
 
 #: The field that a scope's root nodes go to.
 ROOT_NODES = SceneRoot.node_fields["children"]
 #: Nodes that may declare fields of their own.
 PROGRAMMABLE = frozenset({"Script", "ComposedShader", "PackagedShader", "ShaderProgram"})
 
-_ACCESS = {access.value: access for access in Access} | {word: access for access, word in ACCESS_WORDS.items()}
 _new, _set = object.__new__, object.__setattr__
 _MOST_HINTS = 100  # looking for a similar name is slow
 
@@ -171,7 +170,7 @@ class Builder:
         if into is not None:
             self._attach(node, into, line)
         stack.append(node)
-        scope.size += 1 + self.body_sizes.get(cls, 0) if cls.own_fields else 1
+        scope.size += 1 + self.body_sizes.get(cls, 0) if self.body_sizes else 1
         if len(stack) > limits.NESTING.most:
             limits.NESTING.check(len(stack), self.place(line))
         return values
@@ -213,12 +212,13 @@ class Builder:
     def declare(self, name: str, type_name: str, access_word: str, line: int) -> Member | None:
         """A field of the open Script, shader or prototype interface."""
         node = self.stack[-1]
-        kind, access = FIELD_TYPES.get(type_name), _ACCESS.get(access_word)
+        kind, access = FIELD_TYPES.get(type_name), ACCESS_BY_WORD.get(access_word)
         if kind is None:
             self.error(f"the field {name} has the unknown type {type_name}{self.hint(type_name, FIELD_TYPES)}", line)
         elif access is None:
             self.error(
-                f"the field {name} has the unknown accessType {access_word}{self.hint(access_word, _ACCESS)}", line
+                f"the field {name} has the unknown accessType {access_word}{self.hint(access_word, ACCESS_BY_WORD)}",
+                line,
             )
         elif not (node.type_name in PROGRAMMABLE or isinstance(node, Interface | X3DUnknownNode)) or node.own_fields:
             self.error(f"a {node.type_name} cannot declare fields", line)

@@ -14,10 +14,9 @@ from x3drt.formats.x3d.builder import ROOT_NODES, Builder, Interface, Member
 from x3drt.formats.x3d.classic_tokens import NUMBER_STARTS, Tokens, is_string, without_comments
 from x3drt.formats.x3d.statements import Statements
 from x3drt.formats.x3d.values import Parser, Parsers, unescape
-from x3drt.formats.x3d.vrml97 import ACCESS_WORDS
+from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD
 
 _HEADER = re.compile(r"#(VRML|X3D)\s+V?(\d\.\d)")
-_ACCESS_WORDS = {access.value: access for access in Access} | {word: access for access, word in ACCESS_WORDS.items()}
 _BOOLEANS = frozenset({"TRUE", "FALSE", "true", "false"})
 #: Takes the nodes of a field that does not exist. It is no attribute of anything.
 _NOWHERE: Any = object()
@@ -156,7 +155,7 @@ class _Reader:
         if token == "IS":
             self._link(name)
             return None, ""
-        if name not in _ACCESS_WORDS:
+        if name not in ACCESS_BY_WORD:
             return self._unknown_value(name, token)
         type_name, field_name = token, tokens.word()
         member = builder.declare(field_name, type_name, name, tokens.line)
@@ -164,7 +163,7 @@ class _Reader:
         external = isinstance(builder.stack[-1], Interface) and self._external
         if token == "IS":
             self._link(field_name)
-        elif external or _ACCESS_WORDS[name] in (Access.INPUT_ONLY, Access.OUTPUT_ONLY):
+        elif external or ACCESS_BY_WORD[name] in (Access.INPUT_ONLY, Access.OUTPUT_ONLY):
             self._held = token
         elif member is None:
             return self._unknown_value("", token)

@@ -10,18 +10,27 @@ from itertools import chain
 from x3drt.formats.source import Source
 from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 
-_COMMENT = r"#/\*.*?\*/#|#[^\n]*+"
-_GAP = rf"(?:[\x00-\x20,]++|{_COMMENT})"
+_LINE_COMMENT = r"#[^\n]*+"
+_ANY_COMMENT = rf"#/\*.*?\*/#|{_LINE_COMMENT}"
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
+_ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"'
 _WORD = r'[^\x00-\x20,\[\]{}"#]'
 _NUMBER = rf"[-+.0-9]{_WORD}*+"
-_LIST = rf'\[{_GAP}*+[-+.0-9](?:[^\]"{{#]++|{_COMMENT})*+\]'
-_TOKEN = re.compile(rf"{_GAP}*+({_NUMBER}(?:{_GAP}++{_NUMBER})*+|{_WORD}++|{_LIST}|{_STRING}|.|\Z)", re.DOTALL)
-# Tokens are found a stretch at a time, which is quick and tells their line. No token crosses the end of a stretch.
-_STRETCH = re.compile(rf'(?:[^\n"#\]]++|{_STRING}|"|{_GAP}++(?=[-+.0-9\]]))*+\]?{_GAP}*+', re.DOTALL)
-_COMMENTS = re.compile(_COMMENT, re.DOTALL)
 
 NUMBER_STARTS = frozenset("-+.0123456789")
+
+
+def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For a token, and for a stretch of about a line, which no token crosses.
+
+    Finding tokens a stretch at a time is quick, needs little memory, and tells their line.
+    """
+    gap = rf"(?:[\x00-\x20,]++|{comment})"
+    numbers = rf"{_NUMBER}(?:{gap}++{_NUMBER})*+"
+    number_list = rf'\[{gap}*+[-+.0-9](?:[^\]"{{#]++|{comment})*+\]'
+    token = rf"[\x00-\x20,]*+(?:(?=#){gap}++)?+({numbers}|{_WORD}++|[]{{}}]|{number_list}|{_STRING}|.|\Z)"
+    stretch = rf'(?:[^\n"#\]]++|{_ONE_LINE_STRING}|{gap}++(?=[-+.0-9\]]))*+(?:\]|{_STRING}|")?{gap}*+'
+    return re.compile(token, re.DOTALL), re.compile(stretch, re.DOTALL)
 
 
 class Tokens:
@@ -60,8 +69,9 @@ class Tokens:
         return self._source.error(f"expected {wanted}, but found {found}", self.line)
 
     def _stretches(self) -> Iterator[list[str]]:
-        line, find = 1, _TOKEN.findall
-        for match in _STRETCH.finditer(self._text):
+        token, stretches = _patterns(_ANY_COMMENT if "*/#" in self._text else _LINE_COMMENT)
+        line, find = 1, token.findall
+        for match in stretches.finditer(self._text):
             if stretch := match[0]:
                 self.line = line
                 line += stretch.count("\n")
@@ -69,7 +79,7 @@ class Tokens:
 
 
 def without_comments(token: str) -> str:
-    return _COMMENTS.sub(" ", token)
+    return re.sub(_ANY_COMMENT if "*/#" in token else _LINE_COMMENT, " ", token, flags=re.DOTALL)
 
 
 def is_string(token: str) -> bool:

@@ -11,6 +11,8 @@ from x3drt.formats.x3d.values import quoted
 from x3drt.formats.x3d.vrml97 import ACCESS_WORDS
 from x3drt.formats.x3d.writer import Text, Writer, indent
 
+_NOTES = "the text of appinfo and documentation"
+
 
 class ClassicWriter(Writer):
     def file(self) -> Text:
@@ -27,7 +29,7 @@ class ClassicWriter(Writer):
                 for name in meta.keys() - {"name", "content"}:
                     dialect.drop(f"the {name} of a meta statement")
         yield "\n"
-        yield self._statements(Outline(scene, self.dialect), 0)
+        yield self._statements(self.outline, 0)
 
     def _statements(self, scope: Outline, depth: int) -> Text:
         pad = indent(depth)
@@ -41,7 +43,7 @@ class ClassicWriter(Writer):
         prototype, pad = scope.prototype, indent(depth)
         assert prototype is not None
         if prototype.notes:
-            self.dialect.drop("the appinfo and documentation of prototypes", prototype.place)
+            self.dialect.drop(_NOTES, prototype.place)
         yield f"{pad}{'EXTERNPROTO' if prototype.body is None else 'PROTO'} {scope.name} [\n"
         for slot, value in scope.interface():
             yield self._member(scope, self._declaration(slot, depth + 1), slot, value, depth + 1)
@@ -89,6 +91,8 @@ class ClassicWriter(Writer):
         yield from (f"{indent(depth)}{inner.name} IS {outer.name}\n" for inner, outer in links)
 
     def _declaration(self, slot: Slot, depth: int) -> str:
+        if slot.field.notes:
+            self.dialect.drop(_NOTES)
         access = ACCESS_WORDS[slot.field.access] if self.dialect.is_vrml else slot.field.access.value
         return f"{indent(depth)}{access} {slot.field.type} {slot.name}"
 

@@ -55,7 +55,9 @@ class Dialect:
     def __init__(self, encoding: Encoding, version: str, diagnostics: Diagnostics) -> None:
         self.name, self.valid_name, self.syntax = encoding
         self.is_vrml = encoding.name == "VRML97"
-        self.version = "2.0" if self.is_vrml else version if version >= "3" else "4.0"
+        #: What we know of a later version is X3D 4.0. Only an unknown node that is kept can need more.
+        self.version = "2.0" if self.is_vrml else version if "3" <= version < "4" else "4.0"
+        self._version_read = version
         #: The built-in nodes that the file uses without declaring them.
         self.built_in: set[str] = set()
         self._diagnostics = diagnostics
@@ -93,6 +95,7 @@ class Dialect:
         elif issubclass(cls, X3DUnknownNode):
             if cls.written_in != self.syntax:
                 return None
+            self.version = self.version if self.is_vrml else max(self.version, self._version_read)
         elif self.is_vrml and cls.type_name not in vrml97.NODES:
             return None
         else:

@@ -9,7 +9,7 @@ from x3drt.components.inert import X3DUnknownNode, node_class, node_names
 from x3drt.components.object_model import is_a
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
-from x3drt.core.prototypes import Prototype, PrototypeInstance
+from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.scene import SceneRoot
 from x3drt.formats.x3d.builder import ROOT_NODES, Builder, Interface, Member, field_named
 from x3drt.formats.x3d.statements import Statements
@@ -219,7 +219,7 @@ class ElementReader:
         self._statements.export(attributes.get("localDEF", ""), attributes.get("AS", ""), line)
 
     def _prototype(self, attributes: Attributes, line: int) -> _Ending:
-        _take_notes(self._statements.begin_prototype(attributes.get("name", ""), line), "", attributes)
+        self._statements.begin_prototype(attributes.get("name", ""), line).notes = _notes(attributes)
         return self._statements.end_prototype
 
     def _external_prototype(self, attributes: Attributes, line: int) -> _Ending:
@@ -243,8 +243,8 @@ class ElementReader:
     def _field(self, attributes: Attributes, line: int) -> _Ending:
         builder, name = self._builder, attributes.get("name", "")
         member = builder.declare(name, attributes.get("type", ""), attributes.get("accessType", ""), line)
-        if member and builder.scope.prototype and isinstance(builder.stack[-1], Interface):
-            _take_notes(builder.scope.prototype, name, attributes)
+        if member is not None:
+            member.field.notes = _notes(attributes)
         return self._value(member, attributes, line)
 
     def _field_value(self, attributes: Attributes, line: int) -> _Ending:
@@ -277,9 +277,8 @@ class ElementReader:
         self._statements.link(attributes.get("nodeField", ""), attributes.get("protoField", ""), line)
 
 
-def _take_notes(prototype: Prototype, field_name: str, attributes: Attributes) -> None:
-    if notes := {key: attributes[key] for key in ("appinfo", "documentation") if attributes.get(key)}:
-        prototype.notes[field_name] = notes
+def _notes(attributes: Attributes) -> dict[str, str]:
+    return {key: attributes[key] for key in ("appinfo", "documentation") if attributes.get(key)}
 
 
 def _acts_as(cls: type[Node]) -> type[Node]:

@@ -23,9 +23,7 @@ class JsonWriter(Writer):
         members: list[str | Text] = ['"encoding": "UTF-8"', f'"@profile": {_dumps(scene.profile)}']
         members.append(f'"@version": {_dumps(self.dialect.version)}')
         members += [_listed('"head": {', head, "}", 1)] * bool(head)
-        members.append(
-            _listed('"Scene": { "-children": [', self._statements(Outline(scene, self.dialect), 2), "] }", 1)
-        )
+        members.append(_listed('"Scene": { "-children": [', self._statements(self.outline, 2), "] }", 1))
         yield _listed('{ "X3D": {', members, "} }\n", 0)
 
     def _statements(self, scope: Outline, depth: int) -> _Items:
@@ -42,11 +40,8 @@ class JsonWriter(Writer):
     def _prototype(self, scope: Outline, depth: int) -> Text:
         prototype = scope.prototype
         assert prototype is not None
-        members: list[str | Text] = [*_attributes({"name": scope.name} | prototype.notes.get("", {}))]
-        fields = [
-            self._field(scope, slot, value, depth + 2, prototype.notes.get(slot.field.name, {}))
-            for slot, value in scope.interface()
-        ]
+        members: list[str | Text] = [*_attributes({"name": scope.name} | prototype.notes)]
+        fields = [self._field(scope, slot, value, depth + 2) for slot, value in scope.interface()]
         if prototype.body is None:
             members.append(f'"@url": {_dumps(prototype.urls)}')
             members += [_listed('"field": [', fields, "]", depth + 1)] * bool(fields)
@@ -76,7 +71,7 @@ class JsonWriter(Writer):
     def _nested(self, scope: Outline, kind: Kind, content: Content, depth: int) -> _Items:
         values, children, extras = content
         if extras.declared:
-            fields = (self._field(scope, slot, value, depth + 1, {}) for slot, value in extras.declared)
+            fields = (self._field(scope, slot, value, depth + 1) for slot, value in extras.declared)
             yield _listed('"field": [', fields, "]", depth)
         if kind.is_instance:
             given, children = instance_parts(values, children)
@@ -91,9 +86,9 @@ class JsonWriter(Writer):
             elif nodes:
                 yield self._node(scope, nodes[0], f'"-{name}": ', depth)
 
-    def _field(self, scope: Outline, slot: Slot, value: Any, depth: int, notes: dict[str, str]) -> Text:
+    def _field(self, scope: Outline, slot: Slot, value: Any, depth: int) -> Text:
         attributes = {"name": slot.name, "type": slot.field.type.name, "accessType": slot.field.access.value}
-        return self._holder(scope, attributes | notes, slot, value, depth)
+        return self._holder(scope, attributes | dict(slot.field.notes), slot, value, depth)
 
     def _holder(self, scope: Outline, attributes: dict[str, str], slot: Slot, value: Any, depth: int) -> Text:
         """A `field` or a `fieldValue`."""

@@ -19,7 +19,7 @@ from x3drt.core.prototypes import Prototype
 from x3drt.core.routes import Route
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.builder import Builder, Interface, Scope, field_named
-from x3drt.formats.x3d.externals import Library
+from x3drt.formats.x3d.externals import Library, link
 
 PROFILES = (
     "Core",
@@ -38,7 +38,7 @@ _FORMER_COMPONENTS = {"H-Anim", "ProjectiveTextureMapping", "TextureProjector"}
 class Statements:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
-        self._library = Library(builder.source)
+        self._library: Library = {}
         self._route_fields: dict[tuple[type, str, type, str], tuple[Field[Any], Field[Any]]] = {}
         self._nesting = 0
 
@@ -156,7 +156,7 @@ class Statements:
         prototype.define(fields)
         builder.body_sizes[prototype.node_class] = size
         if urls is not None:
-            self._library.link(prototype, urls)
+            link(prototype, urls, builder.source, self._library)
         elif not scope.scene.nodes:
             builder.error(f"the body of PROTO {prototype.name} has no node", prototype.place.line)
         builder.scope = scope.outer

@@ -3,6 +3,8 @@
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, INPUT_OUTPUT, OUTPUT_ONLY
 
 ACCESS_WORDS = {INITIALIZE_ONLY: "field", INPUT_ONLY: "eventIn", OUTPUT_ONLY: "eventOut", INPUT_OUTPUT: "exposedField"}
+#: Readers take the words of either language in both.
+ACCESS_BY_WORD = {word: access for access, old in ACCESS_WORDS.items() for word in (old, access.value)}
 
 #: Fields that X3D renamed, by node and by their name in VRML97.
 FORMER_NAMES = {"LOD": {"level": "children"}, "Switch": {"choice": "children"}, "Collision": {"collide": "enabled"}}

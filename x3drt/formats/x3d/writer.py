@@ -8,7 +8,7 @@ from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.dialect import Dialect
 from x3drt.formats.x3d.number_text import NOT_FINITE, number_text
-from x3drt.formats.x3d.outline import Children, Values
+from x3drt.formats.x3d.outline import Children, Outline, Values
 
 #: Text in order. A generator yields another in place of calling it, so that a tree can be deeper than Python's stack.
 Text: TypeAlias = Iterator["str | Text"]
@@ -30,7 +30,7 @@ def instance_parts(values: Values, children: Children) -> tuple[Values, Children
 
 class Writer:
     def __init__(self, scene: Scene, dialect: Dialect) -> None:
-        self.scene, self.dialect = scene, dialect
+        self.scene, self.dialect, self.outline = scene, dialect, Outline(scene, dialect)
 
     def file(self) -> Text:
         raise NotImplementedError

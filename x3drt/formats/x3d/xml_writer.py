@@ -1,6 +1,7 @@
 """Writing the XML encoding."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from x3drt.core.field_types import FieldType, MFString, SFString
@@ -33,7 +34,7 @@ class XmlWriter(Writer):
             yield from (f"    <meta{self._attributes(meta)}/>\n" for meta in scene.meta)
             yield "  </head>\n"
         yield "  <Scene>\n"
-        yield self._statements(Outline(scene, self.dialect), 2)
+        yield self._statements(self.outline, 2)
         yield "  </Scene>\n</X3D>\n"
 
     def _statements(self, scope: Outline, depth: int) -> Text:
@@ -50,12 +51,9 @@ class XmlWriter(Writer):
     def _prototype(self, scope: Outline, depth: int) -> Text:
         prototype, pad, inner_pad = scope.prototype, indent(depth), indent(depth + 1)
         assert prototype is not None
-        head = f' name="{scope.name}"{self._attributes(prototype.notes.get("", {}))}'
+        head = f' name="{scope.name}"{self._attributes(prototype.notes)}'
         external = prototype.body is None
-        fields = [
-            self._field(scope, slot, value, depth + 2 - external, prototype.notes.get(slot.field.name, {}))
-            for slot, value in scope.interface()
-        ]
+        fields = [self._field(scope, slot, value, depth + 2 - external) for slot, value in scope.interface()]
         if external:
             yield f"{pad}<ExternProtoDeclare{head} url={self._value(MFString, prototype.urls)}>\n"
             yield from fields
@@ -93,7 +91,7 @@ class XmlWriter(Writer):
         values, children, extras = content
         yield head + ">\n"
         for slot, value in extras.declared:
-            yield self._field(scope, slot, value, depth + 1, {})
+            yield self._field(scope, slot, value, depth + 1)
         if kind.is_instance:
             given, children = instance_parts(values, children)
             yield from (self._holder(scope, f'fieldValue name="{s.name}"', s, value, depth + 1) for s, value in given)
@@ -113,9 +111,9 @@ class XmlWriter(Writer):
             yield f"<![CDATA[{source}]]>\n"
         yield f"{indent(depth)}</{'ProtoInstance' if kind.is_instance else kind.name}>\n"
 
-    def _field(self, scope: Outline, slot: Slot, value: Any, depth: int, notes: dict[str, str]) -> Text:
+    def _field(self, scope: Outline, slot: Slot, value: Any, depth: int) -> Text:
         head = f'field name="{slot.name}" type="{slot.field.type}" accessType="{slot.field.access.value}"'
-        return self._holder(scope, head + self._attributes(notes), slot, value, depth)
+        return self._holder(scope, head + self._attributes(slot.field.notes), slot, value, depth)
 
     def _holder(self, scope: Outline, head: str, slot: Slot, value: Any, depth: int) -> Text:
         """A `field` or a `fieldValue`."""
@@ -136,7 +134,7 @@ class XmlWriter(Writer):
             return self._quote(" ".join(map(quoted, value)))
         return f'"{self.numbers(kind, value)}"'
 
-    def _attributes(self, attributes: dict[str, str]) -> str:
+    def _attributes(self, attributes: Mapping[str, str]) -> str:
         valid = self.dialect.valid_name
         return "".join(f" {valid(name)}={self._quote(text)}" for name, text in attributes.items())
 
