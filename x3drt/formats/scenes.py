@@ -28,6 +28,7 @@ _BY_JSON_KEY: dict[bytes, _Reader] = {
 }
 _BY_FIRST_TEXT: list[tuple[re.Pattern[bytes], _Reader]] = [
     (re.compile(rb"<"), ("x3d.xml_reader", "read_xml")),
+    (re.compile(rb"ply[ \t]*[\r\n]"), ("ply.reader", "read_ply")),
     (re.compile(rb"#VRML\s+V1\."), ("x3d.vrml1_reader", "read_vrml1")),
     (re.compile(rb"#(VRML|X3D)\s+V?\d"), _CLASSIC),
     (re.compile(rb"(#[^\r\n]*+\s*+)*+(v|vt|vn|o|g|mtllib)[ \t]"), _OBJ),
@@ -62,7 +63,7 @@ def _text_reader(source: Source) -> _Reader:
             return reader
     if urls.suffix(source.url) == ".obj":
         return _OBJ
-    raise source.error("not a format that x3drt reads: X3D, VRML, glTF, OBJ or 3D Tiles")
+    raise source.error("not a format that x3drt reads: X3D, VRML, glTF, OBJ, PLY or 3D Tiles")
 
 
 def _json_reader(source: Source) -> _Reader:

@@ -1,0 +1,133 @@
+"""LAS and LAZ files."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import laspy
+import lazrs
+import numpy as np
+import pyproj
+
+from x3drt.core import urls
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.formats.damage import DamageGuard
+from x3drt.geometry.arrays import Floats
+from x3drt.tiling.options import METRES_IN
+from x3drt.tiling.points.clouds import Cloud, Points, even_batches
+
+#: The ids of the records that hold a CRS. The last three are also the numbers of GeoTIFF's tags.
+_WKT, _KEYS, _DOUBLES, _TEXTS = 2112, 34735, 34736, 34737
+_GEOGRAPHIC, _PROJECTED, _UNIT, _VERTICAL, _VERTICAL_UNIT = 2048, 3072, 3076, 4096, 4099
+_EPSG_CODES, _ELLIPSOID_CODES = range(1024, 32767), range(5001, 5034)
+_UNITS = {9001: METRES_IN["m"], 9002: METRES_IN["ft"], 9003: METRES_IN["us-ft"]}
+#: From byte 94: the header's size, where the points start, and how many records lie between.
+_LAYOUT = struct.Struct("<94xHII")
+_RECORD_HEAD_BYTES = 54
+
+
+@dataclass(kw_only=True)
+class LasCloud(Cloud):
+    scales: Floats
+
+    def read(self, start: int, count: int) -> Points:
+        with _opened(self.path, read_evlrs=False) as reader:
+            if start:
+                reader.seek(start)
+            points = reader.read_points(count)
+        positions = np.empty((3, count))
+        for row, name, scale, offset in zip(positions, "XYZ", points.scales, points.offsets, strict=True):
+            np.multiply(points.array[name], scale, out=row)
+            row += offset
+        colors = [points.array[name] for name in ("red", "green", "blue") if name in points.array.dtype.names]
+        return Points(positions, colors, {name: np.asarray(points[name]) for name in ("intensity", "classification")})
+
+    def steps(self, bounds: Floats) -> Floats:
+        return np.abs(self.scales)
+
+
+def open_las(path: Path, *, with_crs: bool) -> LasCloud:
+    with _opened(path, read_evlrs=with_crs) as reader:
+        header = reader.header
+        size = header.offset_to_point_data + header.point_count * header.point_format.size
+        # No LAZ file is smaller than a thousandth of its points.
+        if path.stat().st_size * (1000 if header.are_points_compressed else 1) < size:
+            raise ValueError(f"it is cut short of its {header.point_count:,} points")
+        bounds = np.array([header.mins, header.maxs])
+        cloud = LasCloud(path=path, batches=even_batches(header.point_count), scales=np.array(header.scales))
+        if np.isfinite(bounds).all() and (bounds[0] <= bounds[1]).all() and (bounds[0] < bounds[1]).any():
+            cloud.bounds = bounds
+        _read_reference(cloud, [*header.vlrs, *(header.evlrs or ())], with_crs)
+    return cloud
+
+
+@contextmanager
+def _opened(path: Path, *, read_evlrs: bool) -> Iterator[Any]:
+    url = urls.from_source(path)
+    with DamageGuard(url, "LAS file"), path.open("rb") as file:
+        header_size, points_start, records = _LAYOUT.unpack(head := file.read(_LAYOUT.size))
+        if not head.startswith(b"LASF"):
+            raise X3DError("not a LAS or LAZ file", Place(url))
+        if not header_size + records * _RECORD_HEAD_BYTES <= points_start <= path.stat().st_size:
+            raise ValueError("its header is cut short")
+        file.seek(0)
+        try:
+            yield laspy.open(file, laz_backend=laspy.LazBackend.Lazrs, read_evlrs=read_evlrs)
+        except (laspy.LaspyException, lazrs.LazrsError, MemoryError) as error:
+            raise ValueError(f"it is cut short or garbled ({error})") from None
+
+
+def _read_reference(cloud: Cloud, records: list[Any], with_crs: bool) -> None:
+    found = {record.record_id: record for record in records if record.user_id == "LASF_Projection"}
+    keys = {key.id: key.value_offset for key in getattr(found.get(_KEYS), "geo_keys", ())}
+    cloud.height_unit, cloud.ellipsoidal = (
+        _UNITS.get(keys.get(_VERTICAL_UNIT, 0)),
+        keys.get(_VERTICAL) in _ELLIPSOID_CODES,
+    )
+    if with_crs:
+        cloud.crs = getattr(found.get(_WKT), "string", "").strip() or _crs_of_keys(keys, found)
+
+
+def _crs_of_keys(keys: dict[int, int], records: dict[int, Any]) -> str | None:
+    code = keys.get(_PROJECTED, keys.get(_GEOGRAPHIC))
+    if not code:
+        return None
+    if code in _EPSG_CODES and (keys.get(_UNIT) not in _UNITS or _has_unit(code, _UNITS[keys[_UNIT]])):
+        return f"EPSG:{code}"
+    return _spelled_out_crs(
+        {tag: records[tag].record_data_bytes() for tag in (_KEYS, _DOUBLES, _TEXTS) if tag in records}
+    )
+
+
+def _has_unit(code: int, unit: float) -> bool:
+    try:
+        crs = pyproj.CRS.from_epsg(code)
+    except pyproj.exceptions.CRSError:
+        return True  # placing the cloud reports it
+    return crs.is_geographic or abs(crs.axis_info[0].unit_conversion_factor - unit) < 1e-9
+
+
+def _spelled_out_crs(records: dict[int, bytes]) -> str | None:
+    """GDAL reads GeoTIFF keys in full, but only from an image; so they are put into one of a single pixel."""
+    import rasterio
+    from PIL import Image
+
+    keys = np.frombuffer(records[_KEYS], "<u2").reshape(-1, 4)[1:]
+    keys = keys[keys[:, 0] > 0]
+    tags = {
+        _KEYS: (1, 1, 0, len(keys), *keys.ravel().tolist()),
+        _DOUBLES: (*np.frombuffer(records.get(_DOUBLES, b""), "<f8").tolist(), 0.0),
+        _TEXTS: records.get(_TEXTS, b"|").replace(b"\0", b"|").decode("ascii", "replace"),
+    }
+    Image.new("L", (1, 1)).save(file := io.BytesIO(), "TIFF", tiffinfo=tags)
+    with (
+        warnings.catch_warnings(action="ignore"),
+        rasterio.MemoryFile(file.getvalue()) as memory,
+        memory.open() as image,
+    ):
+        return image.crs.to_wkt() if image.crs else None

@@ -1,0 +1,117 @@
+"""The tiles of an octree, from the bottom up.
+
+A tile lays its parent's grid over its points and hands up, from each square, the one nearest the middle. So a tile
+and its ancestors together show one point for each square of its own grid. Picking at random would be simpler, but
+leaves sparse parts of a scan empty and dense ones crowded.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.tiling.points import runs
+from x3drt.tiling.points.content import points_glb, record_bounds
+from x3drt.tiling.points.morton import DEPTH, Cell, distance_from_middle
+from x3drt.tiling.tree import TileRecord, box_between
+
+_LEAF_POINTS, _MOST_POINTS = 50_000, 2**18
+#: Tiles whose names differ only in so many last digits share a folder.
+_NAMES_IN_FOLDER = 4
+_NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
+
+
+@dataclass
+class Branch:
+    """What a cell gives its parent, besides points."""
+
+    #: Empty if it handed up all its points.
+    tiles: list[TileRecord]
+    #: Around the points in those tiles. From infinity down to minus infinity if there are none.
+    bounds: Floats
+    #: The farthest that a point which it kept is from the one that was handed up for it.
+    reach: float
+    error: float
+
+
+@dataclass(frozen=True)
+class Octree:
+    folder: Path
+    scratch: Path
+    #: Metres.
+    resolution: float
+    #: Of the properties to write.
+    types: dict[str, str]
+    tile_size: int | None
+
+    def build(self, cell: Cell, name: str, records: Array) -> tuple[Branch, Array]:
+        """Writes the tiles for a cell's sorted records. Gives the records that it hands up."""
+        if len(records) <= self._leaf_size or cell.depth == DEPTH:
+            return self.finish(cell, name, records, [])
+        parts = [(child, part) for child, part in cell.split(records["key"]) if part.start < part.stop]
+        below = [self.build(child, child.name, records[part]) for child, part in parts]
+        return self.finish(cell, name, runs.joined([lifted for _, lifted in below]), [branch for branch, _ in below])
+
+    def finish(self, cell: Cell, name: str, records: Array, children: list[Branch]) -> tuple[Branch, Array]:
+        """As `build`, for the records that the children handed up."""
+        lifted, reach = self._pick(cell, records) if cell.depth else (np.zeros(0, np.intp), 0.0)
+        kept = np.ones(len(records), bool)
+        kept[lifted] = False
+        own = records.take(np.flatnonzero(kept))
+        size = max(len(own), 1) if children else self._leaf_size  # only points that share a key overfill a leaf
+        pieces = [own[start : start + size] for start in range(0, len(own), size)]
+        written = [self._write(f"{name}-{at}" if at else name, piece) for at, piece in enumerate(pieces)]
+        boxes = np.array([_NOTHING, *(box for _, box in written), *(child.bounds for child in children)])
+        branch = Branch([tile for tile, _ in written], np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)]), reach, 0.0)
+        if below := [tile for child in children for tile in child.tiles]:
+            # The gap that a missing point lies in is twice as wide as its distance from the rim.
+            branch.error = max(self.resolution, *(child.reach + max(child.reach, child.error) for child in children))
+            uri = branch.tiles[0].uri if written else ""
+            branch.tiles = (
+                [TileRecord(self._box(branch.bounds), branch.error, uri, below)] if uri or not cell.depth else below
+            )
+        return branch, records.take(lifted)
+
+    @property
+    def _leaf_size(self) -> int:
+        return self.tile_size or _LEAF_POINTS
+
+    def _pick(self, cell: Cell, records: Array) -> tuple[Ints, float]:
+        """The records to hand up, and the farthest that another is from the one of its square."""
+        keys = np.ascontiguousarray(records["key"])
+        levels = max((self._leaf_size // 8).bit_length() - 1, 0) // 2
+        free_bits, changes = 3 * max(DEPTH - cell.depth - levels, 0), keys[1:] ^ keys[:-1]
+        while np.count_nonzero(changes >> free_bits) >= max((self.tile_size or _MOST_POINTS) // 8, 1):
+            free_bits += 3  # points that fill a volume, as in a forest, would swamp the parent
+        starts = np.append(0, np.flatnonzero(changes >> free_bits) + 1)
+        ranks = distance_from_middle(keys, free_bits) << 32 | np.arange(len(keys))
+        picked = np.minimum.reduceat(ranks, starts) & 2**32 - 1
+        sizes = np.diff(starts, append=len(keys))
+        squares = sum((records[axis] - records[axis][picked].repeat(sizes)) ** 2 for axis in "xyz")
+        return picked, float(np.sqrt(np.max(squares)))
+
+    def _write(self, name: str, records: Array) -> tuple[TileRecord, Floats]:
+        bounds = record_bounds(records)
+        uri = f"{name[:-_NAMES_IN_FOLDER] or 'r'}/{name}.glb"
+        (path := self.folder / uri).parent.mkdir(exist_ok=True)
+        path.write_bytes(points_glb(records, bounds, self.resolution, self.types))
+        return TileRecord(self._box(bounds), 0.0, uri), bounds
+
+    def _box(self, bounds: Floats) -> list[float]:
+        margin = self.resolution / 2 + np.ptp(bounds, axis=0).max() * 2**-23  # for the rounding to float32
+        return box_between(bounds[0] - margin, bounds[1] + margin)
+
+
+def build_cell(tree: Octree, cell: Cell, name: str, stretches: runs.Stretches) -> Branch:
+    branch, lifted = tree.build(cell, name, stretches.read())
+    lifted.tofile(tree.scratch / name)
+    return branch
+
+
+def join_cells(tree: Octree, cell: Cell, children: dict[str, Branch]) -> Branch:
+    """The children are given by name, in the order of their keys."""
+    records = runs.joined([np.fromfile(tree.scratch / name, runs.RECORD) for name in children])
+    branch, lifted = tree.finish(cell, cell.name, records, list(children.values()))
+    lifted.tofile(tree.scratch / cell.name)
+    return branch

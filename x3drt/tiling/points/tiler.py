@@ -1,0 +1,147 @@
+"""The steps of tiling point clouds."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.tiling.job import Job
+from x3drt.tiling.points import clouds, runs
+from x3drt.tiling.points.clouds import Cloud
+from x3drt.tiling.points.morton import DEPTH, Cell
+from x3drt.tiling.points.octree import Branch, Octree, build_cell, join_cells
+from x3drt.tiling.points.palettes import Palette, color_palette, grey_palette
+from x3drt.tiling.points.site import Site, lay_out
+from x3drt.tiling.tree import TileRecord, TileTree
+
+
+@dataclass
+class _Batch:
+    #: Which of the clouds it is from.
+    cloud: int
+    span: tuple[int, int]
+    run_file: Path
+
+
+def tile_points(job: Job) -> TileTree:
+    files = [cloud for path in job.inputs if (cloud := _open(path, job)).batches]
+    if not files:
+        raise X3DError(f"{job.inputs[0]} holds no points")
+    spans = [(number, span) for number, cloud in enumerate(files) for span in cloud.batches]
+    batches = [_Batch(number, span, job.scratch / f"{at}.run") for at, (number, span) in enumerate(spans)]
+    site, made = _sort(job, files, batches)
+    count, palettes = sum(run.points for run in made), _palettes(site, batches, made)
+    if not count:
+        raise X3DError("none of its points can be placed; give the right CRS with --crs", files[0].place)
+    if unplaced := sum(run.unplaced for run in made):
+        job.diagnostics.warn(f"{unplaced:,} points are left out: their coordinates are no numbers or outside the CRS")
+    types = _property_types(made)
+    tree = Octree(job.folder, job.scratch, site.resolution, types, job.options.tile_size)
+    root = _build(job, tree, _share_out(job, batches, made, palettes))
+    job.facts |= {
+        "points": f"{count:,}" + (f", with {' and '.join(types)}" if types else ""),
+        "colour": "; ".join(dict.fromkeys(palette.describe() for palette in palettes)),
+        **site.placements[0].facts,
+    }
+    return TileTree(root, "ADD", site.placements[0].frame)
+
+
+def _open(path: Path, job: Job) -> Cloud:
+    with path.open("rb") as file:
+        is_ply = b"ply" in file.read(6)
+    if is_ply or path.suffix.lower() == ".ply":
+        from x3drt.tiling.points.ply import open_ply
+
+        return open_ply(path, y_up=job.options.up == "y")
+    from x3drt.tiling.points.las import open_las
+
+    return open_las(path, with_crs=not (job.options.crs or job.options.origin))
+
+
+def _sort(job: Job, files: list[Cloud], batches: list[_Batch]) -> tuple[Site, list[runs.Run]]:
+    """Goes by the bounds that the files state, and starts again if they prove wrong."""
+    if unbounded := [batch for batch in batches if files[batch.cloud].bounds is None]:
+        found = job.run("Measuring", runs.survey, [(files[batch.cloud], batch.span) for batch in unbounded])
+        _set_bounds(files, unbounded, found)
+    for _ in range(2):
+        site = lay_out(files, job.options)
+        tasks = [
+            (files[it.cloud], it.span, site.placements[it.cloud], site.cube, site.tolerance, it.run_file)
+            for it in batches
+        ]
+        made = job.run("Sorting", runs.write_run, tasks)
+        if not _set_bounds(files, batches, [run.bounds for run in made]):
+            break
+    return site, made
+
+
+def _set_bounds(files: list[Cloud], batches: list[_Batch], found: list[Floats]) -> bool:
+    """Whether any file's bounds were far from those found."""
+    corners, were_wrong = defaultdict(list), False
+    for batch, bounds in zip(batches, found, strict=True):
+        corners[batch.cloud].append(bounds)
+    for number, listed in corners.items():
+        cloud, bounds = files[number], np.array([np.min(listed, 0)[0], np.max(listed, 0)[1]])
+        if not np.isfinite(bounds).all():
+            raise X3DError("none of its points has coordinates that are numbers", cloud.place)
+        slack = cloud.steps(bounds) + np.ptp(bounds, axis=0) / 100
+        were_wrong |= cloud.bounds is None or bool((np.abs(cloud.bounds - bounds) > slack).any())
+        cloud.bounds = bounds
+    return were_wrong
+
+
+def _palettes(site: Site, batches: list[_Batch], made: list[runs.Run]) -> list[Palette]:
+    """For each batch. The depth of a file's colours shows only in the whole of it."""
+    bits: dict[int, int] = defaultdict(int)
+    for batch, run in zip(batches, made, strict=True):
+        bits[batch.cloud] |= run.color_bits
+    grey = grey_palette(np.concatenate([run.intensities for run in made]), site.heights)
+    return [color_palette(bits[batch.cloud]) or grey for batch in batches]
+
+
+def _property_types(made: list[runs.Run]) -> dict[str, str]:
+    types: dict[str, str] = {}
+    for name, kind in (pair for run in made for pair in run.types.items()):
+        types[name] = np.promote_types(types.get(name, kind), kind).name
+    return types
+
+
+def _share_out(
+    job: Job, batches: list[_Batch], made: list[runs.Run], palettes: list[Palette]
+) -> dict[Cell, runs.Stretches]:
+    """Cells that fit in memory, in the order of their keys, and where their points are."""
+    cells = _cells(Cell(), np.sort(np.concatenate([run.keys for run in made])))
+    first_keys = np.array([cell.first_key for cell in cells])
+    cuts = job.run("Counting", runs.cut_run, [(batch.run_file, first_keys) for batch in batches])
+    rows = np.column_stack([np.arange(len(cuts), dtype=np.int32).repeat(list(map(len, cuts))), np.concatenate(cuts)])
+    rows = rows[np.argsort(rows[:, 1], kind="stable")]
+    sources = [(str(batch.run_file), palette) for batch, palette in zip(batches, palettes, strict=True)]
+    return {
+        cells[part[0, 1]]: runs.Stretches([sources[run] for run in part[:, 0].tolist()], part[:, 2:])
+        for part in np.split(rows, np.flatnonzero(np.diff(rows[:, 1])) + 1)
+    }
+
+
+def _cells(cell: Cell, sample: Ints) -> list[Cell]:
+    if len(sample) * runs.SAMPLING <= clouds.BATCH or cell.depth == DEPTH:
+        return [cell]
+    return [found for child, part in cell.split(sample) for found in _cells(child, sample[part])]
+
+
+def _build(job: Job, tree: Octree, cells: dict[Cell, runs.Stretches]) -> TileRecord:
+    tasks = [
+        (tree, cell, f"{cell.name}_{at}" if at else cell.name, piece)
+        for cell, stretches in cells.items()
+        for at, piece in enumerate(stretches.each() if cell.depth == DEPTH else [stretches])
+    ]
+    done = [(task[1], task[2], it) for task, it in zip(tasks, job.run("Tiling", build_cell, tasks), strict=True)]
+    for depth in range(max(cell.depth for cell in cells), 0, -1):
+        families: dict[Cell, dict[str, Branch]] = defaultdict(dict)
+        for cell, name, branch in sorted((one for one in done if one[0].depth == depth), key=lambda one: one[:2]):
+            families[cell.parent][name] = branch
+        joined = job.run(f"Level {depth - 1}", join_cells, [(tree, *family) for family in families.items()])
+        done += [(cell, cell.name, branch) for cell, branch in zip(families, joined, strict=True)]
+    return done[-1][2].tiles[0]
