@@ -1,0 +1,148 @@
+"""All that the tasks of a terrain job know, and its gathering from the inputs."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyproj
+
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.tiling.job import Job
+from x3drt.tiling.placement import Placement, place
+from x3drt.tiling.terrain import mosaic
+from x3drt.tiling.terrain.imagery import Imagery, open_imagery
+from x3drt.tiling.terrain.mosaic import Heights, Survey
+from x3drt.tiling.terrain.rasters import Dem, Grid, open_dem
+from x3drt.tiling.terrain.sunlight import Sun, make_sun
+
+_COMMON_VOIDS = (-9999, -32767, -99999)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    heights: Heights
+    survey: Survey
+    #: Its heights are in metres.
+    placement: Placement
+    imagery: Imagery | None
+    asked_error: float | None
+    sun: Sun | None = None
+
+    @property
+    def grid(self) -> Grid:
+        return self.heights.grid
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.grid.columns - 1) / 2, (self.grid.rows - 1) / 2
+
+    def to_local(self, column: Any, row: Any, height: Any) -> Floats:
+        return self.placement.to_local(*self.grid.coordinates(column, row), height)
+
+    @cached_property
+    def metres_from_cells(self) -> Floats:
+        """2x2, from columns and rows to east and north, at the centre."""
+        column, row = self.centre
+        points = self.to_local(column + np.array([0, 0.01, 0]), row + np.array([0, 0, 0.01]), np.zeros(3))
+        return (points[1:, :2] - points[0, :2]).T * 100
+
+    @cached_property
+    def cell_metres(self) -> Floats:
+        return np.linalg.norm(self.metres_from_cells, axis=0)
+
+    @cached_property
+    def bend(self) -> Floats:
+        """How far a straight line strays from the grid at one column and at one row from its ends; see `delaunay`."""
+        span = np.array([self.grid.columns, self.grid.rows]) - 1
+        steps = np.array([(1, 0), (0, 1), (1, 1), (1, -1)]) * np.minimum(span / 8, 20_000 / self.cell_metres)
+        middles = (np.argwhere(np.ones((3, 3))) * 0.375 + 0.125)[:, None] * span
+        places = np.stack([middles + side * steps for side in (-1, 0, 1)])
+        before, middle, after = self.to_local(places[..., 0], places[..., 1], np.zeros(places.shape[:-1]))
+        strays = np.linalg.norm((before + after) / 2 - middle, axis=-1) / ((steps * self.cell_metres) ** 2).sum(1)
+        # Half as much again, for straying sideways on a slope and for the geoid between the places tried.
+        return 1.5 * np.nanmax(strays) * self.cell_metres**2 if self.placement.crs else np.zeros(2)
+
+    @cached_property
+    def natural_error(self) -> float:
+        """Small beside both a cell and the relief, to one digit."""
+        cell = self.cell_metres.min()
+        return float(f"{max(min(cell / 20, (self.survey.high - self.survey.low) / 500), cell / 5000):.1g}")
+
+    @property
+    def max_error(self) -> float:
+        return self.natural_error if self.asked_error is None else self.asked_error
+
+    def tolerance(self, spacing: float) -> float:
+        """For a lattice with a point at every `spacing` samples."""
+        return self.max_error if spacing <= 1 else spacing * max(self.max_error, self.natural_error)
+
+
+def read_ground(job: Job, geographic: bool = False) -> Ground:
+    """With `geographic`, the heights are on a grid of WGS 84 longitudes and latitudes."""
+    dems, placements = zip(*(_placed(job, open_dem(path, job.options)) for path in job.inputs), strict=True)
+    if len({(bool(placement.crs), placement.above_sea) for placement in placements}) > 1:
+        raise X3DError("the inputs differ in having a CRS or in their vertical reference; give --crs or --heights")
+    grids = [dem.grid for dem in dems]
+    if len(set(grids)) < len(grids) and not grids[0].crs:
+        raise X3DError("the inputs do not say where they lie, so they cannot be joined")
+    grid = own = mosaic.covering(grids, mosaic.finest(grids))
+    if geographic and not grid.crs:
+        raise X3DError(f"--format {job.options.format} needs terrain with a CRS; give one with --crs")
+    if geographic and not _is_geographic(grid):
+        grid = mosaic.covering(grids, mosaic.geographic(grid))
+    by_fineness = sorted(dems, key=lambda dem: round(float(mosaic.cell_size_in(dem.grid, own).prod()), 3))
+    imagery = open_imagery(job, grid, own)
+    heights, survey = mosaic.stage(job, by_fineness, grid)
+    if not survey.samples:
+        raise X3DError(f"{job.inputs[0]} has no heights: every sample is marked as missing")
+    placement = replace(placements[0], crs=grid.crs, height_unit=1.0)
+    ground = Ground(heights, survey, _centred(placement, grid), imagery, job.options.max_error)
+    _describe(job, ground)
+    if job.options.sun:
+        turn = np.radians(job.options.heading)  # of local north, where the data stands at an origin
+        to_true = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+        ground = replace(ground, sun=make_sun(job.options.sun, heights, to_true @ ground.metres_from_cells))
+    _ = ground.bend, ground.natural_error  # cached here, they travel with each task
+    return ground
+
+
+def _placed(job: Job, dem: Dem) -> tuple[Dem, Placement]:
+    """The DEM in metres, and with the horizontal CRS that counts."""
+    grid = dem.grid
+    corners = [(*grid.coordinates(0, 0), 0), (*grid.coordinates(grid.columns - 1, grid.rows - 1), 0)]
+    placement = place(job.options, corners, grid.crs, Place(dem.path.as_uri()), dem.height_unit)
+    if placement.geocentric:
+        raise X3DError(f"{dem.path} has a geocentric CRS, which no DEM can be in; give the right one with --crs")
+    unit = placement.height_unit
+    return replace(
+        dem, grid=replace(grid, crs=placement.crs), scale=dem.scale * unit, offset=dem.offset * unit
+    ), placement
+
+
+def _centred(placement: Placement, grid: Grid) -> Placement:
+    """With its frame at the middle of the whole grid."""
+    if not placement.crs:
+        return placement
+    middle = placement.to_geodetic(*grid.coordinates((grid.columns - 1) / 2, (grid.rows - 1) / 2), 0)
+    return replace(placement, frame=WGS84.local_frame(WGS84.to_cartesian(*middle)))
+
+
+def _is_geographic(grid: Grid) -> bool:
+    upright = grid.transform.b == grid.transform.d == 0 and grid.transform.a > 0
+    return upright and pyproj.CRS(grid.crs).equals("EPSG:4326", ignore_axis_order=True)
+
+
+def _describe(job: Job, ground: Ground) -> None:
+    grid, (samples, low, high), (width, depth) = ground.grid, ground.survey, ground.cell_metres
+    missing = 1 - samples / (grid.columns * grid.rows)
+    holes = f", {math.ceil(missing * 100)}% missing" if missing else ""
+    size = f"{grid.columns:,} x {grid.rows:,} samples, {width:.4g} x {depth:.4g} m apart"
+    job.facts = {"terrain": f"{size}, from {low:,.1f} to {high:,.1f} m{holes}"} | ground.placement.facts | job.facts
+    if low in _COMMON_VOIDS:
+        job.diagnostics.warn(f"the lowest height is {low:g}; if that marks missing samples, give --nodata {low:g}")
+    elif high - low > 2 * max(width * grid.columns, depth * grid.rows):
+        job.diagnostics.warn("the terrain is far higher than it is wide; see --cell-size and --height-range")

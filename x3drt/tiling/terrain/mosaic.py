@@ -1,0 +1,189 @@
+"""Several DEMs as one grid of heights, kept on disk in blocks so that any part of it is quick to read."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from rasterio import Affine
+from rasterio.warp import Resampling, reproject
+from rasterio.windows import Window
+
+from x3drt.core import limits
+from x3drt.core.diagnostics import X3DError
+from x3drt.geometry.arrays import Floats, Ints
+from x3drt.tiling.job import Job
+from x3drt.tiling.placement import transformer
+from x3drt.tiling.terrain.rasters import Dem, Grid
+
+_BLOCK = 512
+#: Grids that differ by less than this part of a cell are the same.
+_ALIGNED = 1e-3
+#: Stands in where there is no CRS, as GDAL warps only between two.
+ANY_CRS = "EPSG:3857"
+
+
+class Survey(NamedTuple):
+    samples: int
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Heights:
+    """Metres, or NaN. Rows run northwards."""
+
+    folder: Path
+    grid: Grid
+
+    def at(self, columns: Floats, rows: Floats) -> Floats:
+        """(rows, columns) heights, interpolated from those of the four samples around each that exist."""
+        if not (columns % 1).any() and not (rows % 1).any():
+            return self._samples(columns.astype(np.intp), rows.astype(np.intp))
+        left, below = np.floor(columns).astype(np.intp), np.floor(rows).astype(np.intp)
+        around = self._samples(np.r_[left, left + 1], np.r_[below, below + 1]).reshape(2, len(rows), 2, len(columns))
+        across, up = (np.stack([1 - part, part]) for part in (columns - left, rows - below))
+        weights = up[:, :, None, None] * across * np.isfinite(around)
+        total = weights.sum((0, 2))
+        return (np.nan_to_num(around) * weights).sum((0, 2)) / np.where(total > 1e-6, total, np.nan)
+
+    def blocks(self, west: int, south: int, east: int, north: int) -> Iterator[tuple[int, int, Floats | None]]:
+        """All samples in the bounds, a block at a time: its first column and row, and None if it has no heights."""
+        for row in range(south // _BLOCK * _BLOCK, north + 1, _BLOCK):
+            for column in range(west // _BLOCK * _BLOCK, east + 1, _BLOCK):
+                x, y, block = max(west, column), max(south, row), self._block(column // _BLOCK, row // _BLOCK)
+                part = np.s_[y - row : north + 1 - row, x - column : east + 1 - column]
+                yield x, y, None if block is None else np.array(block[part], np.float64)
+
+    def path(self, column: int, row: int) -> Path:
+        return self.folder / f"{column}-{row}"
+
+    def _block(self, column: int, row: int) -> Any:
+        path = self.path(column, row)
+        return np.memmap(path, "<f4", "r", shape=(_BLOCK, _BLOCK)) if path.exists() else None
+
+    def _samples(self, columns: Ints, rows: Ints) -> Floats:
+        samples = np.full((len(rows), len(columns)), np.nan)
+        for row, down in _by_block(rows):
+            for column, across in _by_block(columns):
+                if (block := self._block(column, row)) is not None:
+                    samples[down[:, None], across] = block[rows[down, None] % _BLOCK, columns[across] % _BLOCK]
+        return samples
+
+
+def _by_block(indices: Ints) -> list[tuple[int, Ints]]:
+    blocks = indices // _BLOCK
+    return [(block, np.flatnonzero(blocks == block)) for block in np.unique(blocks).tolist()]
+
+
+def outline(source: Grid, target: Grid) -> Floats:
+    """The low and high corner of the source's samples, as columns and rows of the target."""
+    steps = np.linspace(0, 1, 17)
+    x, y = source.coordinates(*np.meshgrid(steps * (source.columns - 1), steps * (source.rows - 1)))
+    if source.crs != target.crs:
+        x, y = transformer(source.crs, target.crs).transform(x, y)
+    known = np.isfinite(x) & np.isfinite(y)
+    if not known.any():
+        raise X3DError("an input lies outside what the CRS of the terrain can hold")
+    places = np.stack(~target.transform * (x[known], y[known]), 1) - 0.5
+    return np.array([places.min(0), places.max(0)])
+
+
+def cell_size_in(source: Grid, target: Grid) -> Floats:
+    """The width and height of a cell at the source's centre, in cells of the target."""
+    low, high = outline(source.part(Window(source.columns // 2, source.rows // 2, 2, 2)), target)
+    return high - low
+
+
+def finest(grids: list[Grid]) -> Grid:
+    return min(grids, key=lambda grid: round(float(cell_size_in(grid, grids[0]).prod()), 3))
+
+
+def geographic(grid: Grid) -> Grid:
+    """A grid of longitudes and latitudes whose cells are as fine."""
+    degrees = Grid(1, 1, Affine.identity(), "EPSG:4326")
+    width, height = cell_size_in(grid, degrees)
+    x, y = outline(grid, degrees)[0]
+    return Grid(1, 1, Affine(width, 0, x + 0.5 - width / 2, 0, height, y + 0.5 - height / 2), degrees.crs)
+
+
+def covering(grids: list[Grid], model: Grid) -> Grid:
+    """The part of the model's endless grid that holds them all, with rows that run northwards."""
+    model = model.flipped() if model.transform.determinant < 0 else model
+    corners = np.concatenate([outline(grid, model) for grid in grids])
+    (west, south), (east, north) = np.floor(corners.min(0) + _ALIGNED), np.ceil(corners.max(0) - _ALIGNED)
+    limits.TERRAIN_SIDE.check(max(east - west, north - south))
+    if east <= west or north <= south:
+        raise X3DError("terrain needs at least two rows and two columns of heights")
+    return model.part(Window(int(west), int(south), int(east - west) + 1, int(north - south) + 1))
+
+
+def stage(job: Job, dems: list[Dem], grid: Grid) -> tuple[Heights, Survey]:
+    """Where DEMs overlap, the earlier one counts."""
+    heights = Heights(job.scratch / "heights", grid)
+    heights.folder.mkdir(exist_ok=True)
+    strips: dict[int, list[tuple[Dem, int, int]]] = {}
+    for dem in dems:
+        low, high = outline(dem.grid, grid)
+        (west, south), (east, north) = (
+            np.array([low - 1, high + 1]).clip(0, (grid.columns - 1, grid.rows - 1)) // _BLOCK
+        )
+        for row in range(int(south), int(north) + 1):
+            strips.setdefault(row, []).append((dem, int(west), int(east)))
+    surveys = job.run("Reading heights", _stage_strip, [(heights, *strip) for strip in strips.items()])
+    samples, low, high = zip(*surveys, strict=True)
+    return heights, Survey(sum(samples), min(low), max(high))
+
+
+def _stage_strip(heights: Heights, row: int, dems: list[tuple[Dem, int, int]]) -> Survey:
+    """A row of blocks, as many files are quick to read only in whole rows."""
+    surveys: dict[int, Survey] = {}
+    for dem, west, east in dems:
+        with dem.reader() as read:
+            for column in range(west, east + 1):
+                path, window = heights.path(column, row), Window(column * _BLOCK, row * _BLOCK, _BLOCK, _BLOCK)
+                block = _resampled(dem.grid, read, heights.grid.part(window))
+                block[heights.grid.rows - window.row_off :] = block[:, heights.grid.columns - window.col_off :] = np.nan
+                if column in surveys:
+                    earlier = np.fromfile(path, "<f4").reshape(block.shape)
+                    block = np.where(np.isnan(earlier), block, earlier)
+                if samples := int(np.isfinite(block).sum()):
+                    block.astype("<f4", copy=False).tofile(path)
+                    surveys[column] = Survey(samples, float(np.nanmin(block)), float(np.nanmax(block)))
+    counts, lows, highs = zip(Survey(0, math.inf, -math.inf), *surveys.values(), strict=True)
+    return Survey(sum(counts), min(lows), max(highs))
+
+
+def _resampled(source: Grid, read: Any, target: Grid) -> Floats:
+    block = np.full((target.rows, target.columns), np.nan, np.float32)
+    low, high = outline(target, source)
+    west, south = np.maximum(np.floor(low) - 2, 0).astype(int).tolist()
+    east, north = np.minimum(np.ceil(high) + 3, (source.columns, source.rows)).astype(int).tolist()
+    if east <= west or north <= south:
+        return block
+    window = Window(west, south, east - west, north - south)
+    source, values = source.part(window), read(window)
+    if source.transform.determinant < 0:
+        source, values = source.flipped(), values[::-1]
+    step = np.reshape((~target.transform * source.transform)[:6], (2, 3))
+    shift = step[:, 2].round()
+    if source.crs == target.crs and (np.abs(step - np.c_[np.eye(2), shift]) * (_BLOCK, _BLOCK, 1) < _ALIGNED).all():
+        x, y = shift.astype(int)
+        part = values[max(-y, 0) : max(target.rows - y, 0), max(-x, 0) : max(target.columns - x, 0)]
+        block[max(y, 0) :, max(x, 0) :][: part.shape[0], : part.shape[1]] = part
+        return block
+    reproject(
+        values.astype(np.float32),
+        block,
+        src_transform=source.transform,
+        src_crs=source.crs or ANY_CRS,
+        src_nodata=np.nan,
+        dst_transform=target.transform,
+        dst_crs=target.crs or ANY_CRS,
+        resampling=Resampling.bilinear,
+        XSCALE=1,  # or GDAL blurs each block by what it guesses the scale to be
+        YSCALE=1,
+    )
+    return block

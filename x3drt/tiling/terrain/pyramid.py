@@ -1,0 +1,116 @@
+"""Making a quadtree of tiles from the root down, for the formats that have one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.geometry.arrays import Floats
+from x3drt.tiling.job import Job
+from x3drt.tiling.terrain import layout
+from x3drt.tiling.terrain.ground import Ground
+from x3drt.tiling.terrain.imagery import cells_per_texture
+from x3drt.tiling.terrain.layout import Cell
+from x3drt.tiling.terrain.patches import Errors
+
+_FEWEST_CELLS, _MOST_CELLS = 4, 2048
+
+
+class Order(NamedTuple):
+    """What one task makes."""
+
+    cell: Cell
+    is_leaf: bool
+    #: On each side, the greatest error of the coarser tiles that end there too.
+    coarser_errors: tuple[float, ...]
+    folder: Path
+
+    def path(self, suffix: str) -> Path:
+        path = self.folder / (self.cell.name + suffix)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def skirt_depths(self, ground: Ground, errors: Errors) -> list[float]:
+        """Down to a neighbour of any level: both are within their error of the DEM."""
+        own = max(errors.height, ground.natural_error)
+        sides = zip(self.coarser_errors, self.cell.has_neighbour, strict=True)
+        return [(own + max(own, coarser)) * has_neighbour for coarser, has_neighbour in sides]
+
+
+class Made(NamedTuple):
+    errors: Errors
+    #: Not counting skirts. With none, there is no file.
+    triangles: int
+    #: Rows of local directions: along the grid's rows, across them, and up.
+    axes: Floats
+    #: The low and high corner along those.
+    extent: Floats
+
+
+@dataclass
+class Branch:
+    order: Order
+    made: Made
+    children: list["Branch"] = field(default_factory=list)
+
+
+def tile_cells(job: Job, usual: int) -> int:
+    cells = job.options.tile_size or usual
+    if not _FEWEST_CELLS <= cells <= _MOST_CELLS:
+        raise X3DError(f"for terrain, --tile-size is the cells along a side: from {_FEWEST_CELLS} to {_MOST_CELLS}")
+    return cells
+
+
+def grow(job: Job, ground: Ground, usual_cells: int, make: Callable[[Ground, Order], Made | None]) -> Branch:
+    """`make` gives None for a tile with no ground under it."""
+    cells = tile_cells(job, usual_cells)
+    leaf_cells = max(cells_per_texture(ground.imagery), _FEWEST_CELLS) if ground.imagery else cells
+    levels = layout.quadtree(ground.grid.columns, ground.grid.rows, cells, leaf_cells)
+    roots: list[Branch] = []
+    waiting = [(roots, Order(Cell(levels[0], 0, 0), len(levels) == 1, (0.0,) * 4, job.folder))]
+    for depth in range(1, len(levels) + 1):
+        results = job.run(f"Level {depth} of {len(levels)}", make, [(ground, order) for _, order in waiting])
+        branches = []
+        for (siblings, order), made in zip(waiting, results, strict=True):
+            if made:
+                siblings.append(Branch(order, made))
+                branches.append(siblings[-1])
+        waiting = [
+            (branch.children, _order_for(child, branch, depth + 1 == len(levels)))
+            for branch in branches
+            if not branch.order.is_leaf
+            for child in branch.order.cell.children(levels[depth])
+        ]
+    report(
+        job, ground, sum(leaf.made.triangles for leaf in branches), max(leaf.made.errors.height for leaf in branches)
+    )
+    return roots[0]
+
+
+def report(job: Job, ground: Ground, triangles: int, error: float) -> None:
+    if not triangles:
+        raise X3DError("no three heights lie next to each other, so there is no surface")
+    full = 2 * (ground.grid.columns - 1) * (ground.grid.rows - 1)
+    job.facts["triangles"] = f"{triangles:,} at full detail, {triangles / full:.1%} of the whole grid's"
+    job.facts["error"] = f"{round(error, 4):g} m at most, measured at every sample"
+
+
+def axes_at(ground: Ground, cell: Cell) -> Floats:
+    column, row = np.reshape(cell.bounds, (2, 2)).mean(0)
+    middle, along, above = ground.to_local(column + np.array([0, 0.1, 0]), np.full(3, row), np.array([0, 0, 1.0]))
+    up, across = above - middle, np.cross(above - middle, along - middle)
+    return np.array([axis / np.linalg.norm(axis) for axis in (np.cross(across, up), across, up)])
+
+
+def extent_along(axes: Floats, positions: Floats) -> Floats:
+    along = axes @ positions.T
+    return np.array([along.min(1, initial=np.inf), along.max(1, initial=-np.inf)])
+
+
+def _order_for(cell: Cell, parent: Branch, is_leaf: bool) -> Order:
+    sides = zip(cell.bounds, parent.order.cell.bounds, parent.order.coarser_errors, strict=True)
+    errors = tuple(max(error, parent.made.errors.height) * (own == outer) for own, outer, error in sides)
+    return Order(cell, is_leaf, errors, parent.order.folder)

@@ -1,0 +1,169 @@
+"""Raster files: what they cover, and reading parts of them."""
+
+import math
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio import Affine
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.geometry.arrays import Floats
+from x3drt.tiling.kinds import RAW_SUFFIXES
+from x3drt.tiling.options import METRES_IN, Options
+
+#: GDAL's other drivers include some that follow links to further files and hosts.
+_DRIVERS = ["GTiff", "PNG", "JPEG", "WEBP", "JP2OpenJPEG"]
+_CACHE_BYTES = 2**26
+_FEET = {"ft": "ft", "foot": "ft", "feet": "ft", "us survey foot": "us-ft", "ftus": "us-ft", "us-ft": "us-ft"}
+_UNITS = _FEET | dict.fromkeys(["m", "metre", "meter", "metres", "meters"], "m") | {"cm": "cm", "mm": "mm"}
+_SRTM_NAME = re.compile(r"([NS])(\d\d)([EW])(\d\d\d)", re.IGNORECASE)
+#: Files use these for missing samples without saying so.
+_INT16_VOID, _HUGE = -32768, 1e30
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Samples lie at the centres of the pixels."""
+
+    columns: int
+    rows: int
+    #: From a pixel's column and row to the coordinates of its corner.
+    transform: Affine
+    #: WKT, or empty.
+    crs: str
+
+    def coordinates(self, column: Any, row: Any) -> tuple[Floats, Floats]:
+        """Of samples, or of places between them."""
+        return self.transform * (column + 0.5, row + 0.5)
+
+    def part(self, window: Window) -> "Grid":
+        corner = Affine.translation(window.col_off, window.row_off)
+        return Grid(window.width, window.height, self.transform * corner, self.crs)
+
+    def flipped(self) -> "Grid":
+        return replace(self, transform=self.transform * Affine(1, 0, 0, 0, -1, self.rows))
+
+
+@dataclass(frozen=True)
+class Dem:
+    path: Path
+    grid: Grid
+    number_type: str
+    #: A raw file has samples and nothing else.
+    raw: bool = False
+    nodata: float | None = None
+    scale: float = 1.0
+    offset: float = 0.0
+    #: In metres, if the file says.
+    height_unit: float | None = None
+
+    @contextmanager
+    def reader(self) -> Iterator[Any]:
+        """A function from a window to its scaled heights, with NaN for missing ones."""
+        if self.raw:
+            yield lambda window: self._heights(self._map()[window.toslices()])
+        else:
+            with opened(self.path) as file:
+                yield lambda window: self._heights(file.read(1, window=window, masked=True))
+
+    def _map(self) -> Any:
+        return np.memmap(self.path, self.number_type, "r", shape=(self.grid.rows, self.grid.columns))
+
+    def _heights(self, stored: Any) -> Floats:
+        values = np.asarray(stored, np.float64)
+        missing = np.ma.getmaskarray(stored) | ~(np.abs(values) < _HUGE)
+        if stored.dtype.itemsize == 2 or stored.dtype.kind == "f":
+            missing |= values == _INT16_VOID
+        if self.nodata is not None:
+            missing |= values.astype(np.float32) == np.float32(self.nodata)
+        return np.where(missing, np.nan, values) * self.scale + self.offset
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[DatasetReader]:
+    """What fails in GDAL, within the block too, becomes an X3DError."""
+    settings = {"GDAL_CACHEMAX": _CACHE_BYTES, "GTIFF_REPORT_COMPD_CS": True, "GDAL_PNG_WHOLE_IMAGE_OPTIM": False}
+    try:
+        with rasterio.Env(GDAL_ERROR_ON_LIBJPEG_WARNING=True, **settings), warnings.catch_warnings():
+            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+            with DatasetReader(path, driver=_DRIVERS) as file:
+                yield file
+    except RasterioError as error:
+        raise X3DError(f"cannot read {path}, which may be cut short or damaged: {error.__cause__ or error}") from None
+
+
+def grid_of(file: DatasetReader) -> Grid:
+    if not (math.isfinite(sum(file.transform)) and file.transform.determinant):
+        raise X3DError(f"{file.name} gives its pixels no size")
+    return Grid(file.width, file.height, file.transform, file.crs.to_wkt(version="WKT2_2019") if file.crs else "")
+
+
+def open_dem(path: Path, options: Options) -> Dem:
+    suffix = path.suffix.lower()
+    if suffix == ".hgt":
+        dem = _srtm(path)
+    elif suffix in RAW_SUFFIXES:
+        kind = np.dtype(options.raw_type[:-2]).newbyteorder("<" if options.raw_type.endswith("le") else ">")
+        dem = _raw(path, kind.str, options.raw_size)
+    else:
+        dem = _with_header(path)
+    grid = dem.grid
+    if grid.transform.is_identity:  # its south-west sample is the origin
+        size = options.cell_size or 1.0
+        dem = replace(dem, grid=replace(grid, transform=Affine(size, 0, -size / 2, 0, -size, size * (grid.rows - 0.5))))
+    elif options.cell_size:
+        raise X3DError(f"{path} states the size of its cells, so --cell-size does not apply")
+    return _rescaled(dem if options.nodata is None else replace(dem, nodata=options.nodata), options)
+
+
+def _with_header(path: Path) -> Dem:
+    with opened(path) as file:
+        if file.count > 2 and file.dtypes[0] == "uint8":
+            raise X3DError(f"{path} is a colour image, not a height map; to drape it, give it with --imagery")
+        if "complex" in file.dtypes[0]:
+            raise X3DError(f"{path} holds complex numbers, not heights")
+        unit = METRES_IN.get(_UNITS.get((file.units[0] or "").lower(), ""))
+        return Dem(path, grid_of(file), file.dtypes[0], scale=file.scales[0], offset=file.offsets[0], height_unit=unit)
+
+
+def _raw(path: Path, number_type: str, size: tuple[int, ...] | None) -> Dem:
+    length = path.stat().st_size
+    columns, rows = size or [math.isqrt(length // 2)] * 2
+    if 2 * columns * rows != length:
+        wanted = f"{columns}x{rows}" if size else "a square of"
+        hint = "" if path.suffix.lower() == ".hgt" else "; give its size with --raw-size"
+        raise X3DError(f"{path} has {length:,} bytes, which are not {wanted} 16-bit samples: it may be cut short{hint}")
+    return Dem(path, Grid(columns, rows, Affine.identity(), ""), number_type, raw=True)
+
+
+def _srtm(path: Path) -> Dem:
+    """One degree, edges included, whose south-west corner is in the name."""
+    dem, name = _raw(path, ">i2", None), _SRTM_NAME.search(path.name)
+    if not name or dem.grid.rows < 2:
+        raise X3DError(f"{path}: an .hgt file has its place in its name, as N44W072.hgt has")
+    south, west = int(name[2]) * (-1 if name[1] in "Ss" else 1), int(name[4]) * (-1 if name[3] in "Ww" else 1)
+    step = 1 / (dem.grid.rows - 1)
+    transform = Affine(step, 0, west - step / 2, 0, -step, south + 1 + step / 2)
+    return replace(dem, grid=replace(dem.grid, transform=transform, crs="EPSG:4326+5773"))
+
+
+def _rescaled(dem: Dem, options: Options) -> Dem:
+    if not options.height_range:
+        factor = options.height_scale or 1.0
+        return replace(dem, scale=dem.scale * factor, offset=dem.offset * factor)
+    if options.height_scale:
+        raise X3DError("give either --height-range or --height-scale")
+    kind, (low, high) = np.dtype(dem.number_type), options.height_range
+    black, white = (0, 1) if kind.kind == "f" else (np.iinfo(kind).min, np.iinfo(kind).max)
+    scale = (high - low) / (white - black)
+    return replace(dem, scale=scale, offset=low - black * scale)
