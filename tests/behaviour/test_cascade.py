@@ -56,7 +56,8 @@ def test_events_cross_nested_prototypes_and_scripts(run):
 
 
 def test_a_loop_through_a_script_ends(run):
-    world = run("""DEF S Script { inputOnly SFInt32 x outputOnly SFInt32 y url "ecmascript: function x(n) { y = n + 1; }" }
+    world = run("""DEF S Script { inputOnly SFInt32 x outputOnly SFInt32 y
+        url "ecmascript: function x(n) { y = n + 1; }" }
         ROUTE S.y TO S.x""").at(0)
     world["S"].x = 0
     assert world.at(1).sent("S", "x") == [0, 1]

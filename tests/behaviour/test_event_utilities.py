@@ -1,6 +1,8 @@
 import pytest
 
 BOOLEANS = [True, False, True]
+STEPS = "IntegerSequencer { key [0 0.3 1] keyValue [4 5 6] }"
+FLAGS = "BooleanSequencer { key [0 1] keyValue [FALSE TRUE] }"
 
 
 @pytest.mark.parametrize(
@@ -13,12 +15,12 @@ BOOLEANS = [True, False, True]
         ("BooleanTrigger { }", "set_triggerTime", [5], "triggerTrue", [True]),
         ("IntegerTrigger { integerKey 7 }", "set_boolean", BOOLEANS, "triggerValue", [7, 7]),
         ("TimeTrigger { }", "set_boolean", BOOLEANS, "triggerTime", [0, 1, 2]),
-        ("IntegerSequencer { key [0 0.3 1] keyValue [4 5 6] }", "set_fraction", [-1, 0.2, 0.3, 0.9, 2], "value_changed", [4, 5, 6]),
-        ("IntegerSequencer { key [0 0.3 1] keyValue [4 5 6] }", "next", [True, False, True, True], "value_changed", [5, 6, 4]),
-        ("BooleanSequencer { key [0 1] keyValue [FALSE TRUE] }", "previous", [True, True], "value_changed", [True, False]),
+        (STEPS, "set_fraction", [-1, 0.2, 0.3, 0.9, 2], "value_changed", [4, 5, 6]),
+        (STEPS, "next", [True, False, True, True], "value_changed", [5, 6, 4]),
+        (FLAGS, "previous", [True, True], "value_changed", [True, False]),
         ("BooleanSequencer { }", "set_fraction", [0.5], "value_changed", []),
     ],
-)  # fmt: skip
+)
 def test_outputs(run, node, input, values, output, expected):
     world = run(f"DEF N {node}").at(0)
     for time, value in enumerate(values):

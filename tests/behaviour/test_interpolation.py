@@ -31,9 +31,17 @@ CASES = [
     ("SplineScalarInterpolator { key [0 1] keyValue [0 1] }", 0.25, 0.15625),
     ("SplineScalarInterpolator { key [0 1] keyValue [0 1] keyVelocity [1 1] }", 0.25, 0.25),
     ("SplinePositionInterpolator { key [0 1 2 3] keyValue [0 0 0, 1 2 0, 2 4 0, 3 6 0] }", 1.25, (1.25, 2.5, 0)),
-    ("SplinePositionInterpolator2D { closed TRUE key [0 1 2 3 4] keyValue [1 0, 0 1, -1 0, 0 -1, 1 0] }", 0.5, (0.625, 0.625)),
-    ("SquadOrientationInterpolator { key [0 1 2 3] keyValue [1 0 0 0, 1 0 0 1, 1 0 0 2, 1 0 0 3] }", 1.25, (1, 0, 0, 1.25)),
-]  # fmt: skip
+    (
+        "SplinePositionInterpolator2D { closed TRUE key [0 1 2 3 4] keyValue [1 0, 0 1, -1 0, 0 -1, 1 0] }",
+        0.5,
+        (0.625, 0.625),
+    ),
+    (
+        "SquadOrientationInterpolator { key [0 1 2 3] keyValue [1 0 0 0, 1 0 0 1, 1 0 0 2, 1 0 0 3] }",
+        1.25,
+        (1, 0, 0, 1.25),
+    ),
+]
 
 
 @pytest.mark.parametrize(("node", "fraction", "expected"), CASES)

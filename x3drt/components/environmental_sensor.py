@@ -79,7 +79,7 @@ class X3DEnvironmentalSensorNode(X3DSensorNode, ViewDependent, component="Enviro
 
 def _extents(nodes: Batch[Any]) -> tuple[Floats, Bools]:
     sizes = column(nodes, "size")
-    return np.where(sizes < 0, np.inf, sizes / 2), sizes.all(1) & [node.enabled for node in nodes]
+    return np.where(sizes < 0, np.inf, sizes / 2), np.logical_and(sizes.all(1), [node.enabled for node in nodes])
 
 
 class ProximitySensor(X3DEnvironmentalSensorNode):

@@ -1,7 +1,6 @@
 """Lists that must agree with each other: indices with what they index, keys with their values."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from x3drt.core.diagnostics import Severity
 from x3drt.core.node import Node, resolve
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.geometry import runs
+from x3drt.operations.validation.per_class import per_class
 
 Faults = Iterator[tuple[Severity, str]]
 
@@ -30,7 +30,7 @@ def check_lists(node: Node) -> Faults:
         yield from check(node)
 
 
-@cache
+@per_class
 def _checks(cls: type[Node]) -> list[Callable[[Any], Faults]]:
     fields, is_geometry = cls.node_fields.keys(), is_a(cls, ("X3DGeometryNode",))
     wanted: dict[Callable[[Any], Faults], bool] = {

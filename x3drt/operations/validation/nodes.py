@@ -1,7 +1,6 @@
 """What the standard asks of nodes: where they may stand, and which values their fields may have."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d import vrml97
 from x3drt.operations.validation.lists import check_lists
+from x3drt.operations.validation.per_class import per_class
 
 _INTERCHANGE = "Core Time Networking Grouping Rendering Shape Geometry3D Lighting Texturing Interpolation Navigation"
 _INTERCHANGE += " EnvironmentalEffects"
@@ -77,7 +77,7 @@ def _links(scene: Scene) -> Iterator[tuple[Node, object]]:
             yield from _links(prototype.body)
 
 
-@cache
+@per_class
 def _rules(cls: type[Node]) -> list[tuple[str, Field[Any], FieldFacts | None]]:
     standard = None if issubclass(cls, PrototypeInstance) else node_facts(cls.type_name)
     rules = []
@@ -101,7 +101,7 @@ def _check_places(parent: Node, field: Field[Any], children: tuple[Node, ...], s
             scene.diagnostics.error(message, child.source_place)
 
 
-@cache
+@per_class
 def _accepted(cls: type[Node], field: Field[Any]) -> tuple[str, ...]:
     facts = node_facts(cls.type_name)
     kinds = field.accepts + (facts.fields[field.name].accepts if facts and field.name in facts.fields else ())
@@ -109,7 +109,7 @@ def _accepted(cls: type[Node], field: Field[Any]) -> tuple[str, ...]:
     return kinds + ("X3DTextureTransformNode",) * ("X3DSingleTextureTransformNode" in kinds)
 
 
-@cache
+@per_class
 def _fits(cls: type[Node], kinds: tuple[str, ...]) -> bool:
     """An instance is of the type of its body's first node. What is unknown is let pass."""
     while issubclass(cls, PrototypeInstance):

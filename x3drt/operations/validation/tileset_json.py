@@ -56,7 +56,8 @@ class TilesetText:
 
     @cached_property
     def _lines(self) -> dict[TilePath, int]:
-        data, lines, line, seen = self._source.data, {}, 1, 0
+        data, line, seen = self._source.data, 1, 0
+        lines: dict[TilePath, int] = {}
         objects: list[list[Any]] = []  # those that are open: the path if it is a tile, the last key, children so far
         for token in _TOKEN.finditer(data):
             if token[2]:
@@ -65,7 +66,7 @@ class TilesetText:
                 objects.pop()
             elif token[0] == b"{":
                 outer, key, count = objects[-1] if objects else (None, b"", 0)
-                path = () if len(objects) == 1 and key == b'"root"' else None
+                path: TilePath | None = () if len(objects) == 1 and key == b'"root"' else None
                 if outer is not None and key == b'"children"':
                     path, objects[-1][2] = (*outer, count), count + 1
                 if path is not None:

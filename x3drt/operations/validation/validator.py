@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Sequence
-from functools import cache
 
 from x3drt.components.networking import Anchor, Inline
 from x3drt.components.scripting import INLINE_SOURCE, Script
@@ -16,6 +15,7 @@ from x3drt.core.node import Node, walk
 from x3drt.core.scene import Scene
 from x3drt.operations.validation.files import Files
 from x3drt.operations.validation.nodes import check_nodes
+from x3drt.operations.validation.per_class import per_class
 from x3drt.operations.validation.tiles import TileChecker
 from x3drt.streaming.fetcher import UrlFetcher
 
@@ -95,7 +95,7 @@ class _Validator:
                 prototype.blueprint()
 
 
-@cache
+@per_class
 def _url_fields(cls: type[Node]) -> list[str]:
     fields = [field for name, field in cls.node_fields.items() if name not in cls.own_fields and field.initializable]
     return [field.attribute for field in fields if field.type is MFString and field.name.endswith(("url", "Url"))]

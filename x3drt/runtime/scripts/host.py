@@ -100,7 +100,9 @@ class Host:
 
     def do_field(self, handle: int, name: str) -> dict[str, Any] | None:
         field = self._node(handle).field_spellings.get(name)
-        return field and {"name": field.name, "type": field.type.name, "inputOnly": field.access is INPUT_ONLY}
+        if field is None:
+            return None
+        return {"name": field.name, "type": field.type.name, "inputOnly": field.access is INPUT_ONLY}
 
     def do_read(self, handle: int, name: str) -> Any:
         node = self._node(handle)

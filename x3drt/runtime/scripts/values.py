@@ -54,7 +54,8 @@ def decode(kind: FieldType[Any], data: Any, handles: Handles) -> Any:
     if kind is SFNode:
         return None if data is None else handles.get(data, Node)
     if kind is SFImage:
-        return kind.coerce(_image(*data[0], np.frombuffer(data[1])))
+        (width, height, components), pixels = data
+        return kind.coerce(_image(width, height, components, np.frombuffer(pixels)))
     if kind.many and kind.dtype is None:
         return tuple(decode(kind.single, item, handles) for item in data)
     with np.errstate(all="ignore"):

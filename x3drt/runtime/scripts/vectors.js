@@ -84,10 +84,10 @@ const vectorMethods = {
 for (const initial of [[0, 0], [0, 0, 0], [0, 0, 0, 1]])
   for (const precision of "fd") defineNumbers(`SFVec${initial.length}${precision}`, initial, "xyzw", vectorMethods);
 
-// Hues are in degrees, as in the standard's other uses of them.
+// The standard gives hues no unit. They are in radians here, as in X_ITE.
 const colorMethods = {
-  getHSV() { const [h, s, v] = host("hsv", this._v.slice(0, 3)); return [h * 360, s, v]; },
-  setHSV(h, s, v) { this._set([...host("rgb", [h / 360, +s, +v]), ...this._v.slice(3)]); },
+  getHSV() { const [h, s, v] = host("hsv", this._v.slice(0, 3)); return [h * 2 * Math.PI, s, v]; },
+  setHSV(h, s, v) { this._set([...host("rgb", [h / (2 * Math.PI), +s, +v]), ...this._v.slice(3)]); },
   lerp: vectorMethods.lerp,
 };
 defineNumbers("SFColor", [0, 0, 0], "rgb", colorMethods);
