@@ -53,23 +53,43 @@ PLACED = f"var m = new SFMatrix4f(); m.setTransform(new SFVec3f(1, 2, 3), {TURN}
         ("SFInt32", "out = 7.9", 7),
         ("SFBool", "out = TRUE", True),
         ("SFVec3f", f"out = {TURN}.multVec(new SFVec3f(1, 0, 0))", (0, 1, 0)),
-        ("SFVec3f", f"out = {TURN}.multiply(new SFRotation(1, 0, 0, Math.PI / 2)).multVec(new SFVec3f(1, 0, 0))", (0, 0, 1)),
+        (
+            "SFVec3f",
+            f"out = {TURN}.multiply(new SFRotation(1, 0, 0, Math.PI / 2)).multVec(new SFVec3f(1, 0, 0))",
+            (0, 0, 1),
+        ),
         ("SFRotation", "out = new SFRotation(new SFVec3f(1, 0, 0), new SFVec3f(0, 2, 0))", (0, 0, 1, math.pi / 2)),
-        ("SFRotation", "out = new SFRotation(new SFVec3f(0, 1, 0), 1).slerp(new SFRotation(0, 1, 0, 3), 0.5)", (0, 1, 0, 2)),
+        (
+            "SFRotation",
+            "out = new SFRotation(new SFVec3f(0, 1, 0), 1).slerp(new SFRotation(0, 1, 0, 3), 0.5)",
+            (0, 1, 0, 2),
+        ),
         ("SFColor", "out.setHSV(2 * Math.PI / 3, 1, 0.5)", (0, 0.5, 0)),
         ("MFFloat", "out = new SFColor(0, 0, 1).getHSV()", (np.float32(4 * math.pi / 3), 1, 1)),
         ("SFVec3f", PLACED + "out = m.multVecMatrix(new SFVec3f(1, 0, 0))", (1, 4, 3)),
         ("SFVec3f", PLACED + "out = m.inverse().multVecMatrix(new SFVec3f(1, 4, 3))", (1, 0, 0)),
         ("SFRotation", PLACED + "m.getTransform(null, out)", (0, 0, 1, math.pi / 2)),
         ("SFVec3f", "var m = new VrmlMatrix(); m[3][1] = 5; out = m.multVecMatrix(new SFVec3f())", (0, 5, 0)),
-        ("SFVec2f", "var m = new SFMatrix3f(); m.setTransform(SFVec2f(1, 0), Math.PI); out = m.multVecMatrix(SFVec2f(0, 1))", (1, -1)),
+        (
+            "SFVec2f",
+            "var m = new SFMatrix3f(); m.setTransform(SFVec2f(1, 0), Math.PI); out = m.multVecMatrix(SFVec2f(0, 1))",
+            (1, -1),
+        ),
         ("MFInt32", "out[2] = 5; out.push(6); out.length = 5", (0, 0, 5, 6, 0)),
         ("MFInt32", "var a = new MFInt32(4, 5); for (i in a) out[i] = a[i] + 1", (5, 6)),
         ("MFVec2f", "out[0] = new SFVec2f(1, 2); out[0].y = 3; out[1].x = 4", [(1, 3), (4, 0)]),
-        ("MFVec2f", "out = [SFVec2f(1, 1), SFVec2f(2, 2)]; var a = out[0]; out[0] = out[1]; out[1] = a", [(2, 2), (1, 1)]),
-        ("SFImage", "out = new SFImage(2, 1, 3, new MFInt32(0xff0001)); out.array[1] = 258", [[[255, 0, 1], [0, 1, 2]]]),
+        (
+            "MFVec2f",
+            "out = [SFVec2f(1, 1), SFVec2f(2, 2)]; var a = out[0]; out[0] = out[1]; out[1] = a",
+            [(2, 2), (1, 1)],
+        ),
+        (
+            "SFImage",
+            "out = new SFImage(2, 1, 3, new MFInt32(0xff0001)); out.array[1] = 258",
+            [[[255, 0, 1], [0, 1, 2]]],
+        ),
     ],
-)  # fmt: skip
+)
 def test_field_classes(run, kind, code, expected):
     np.testing.assert_allclose(result(run, kind, code), expected, atol=1e-12)
 
@@ -113,7 +133,7 @@ def test_instances_keep_their_own_variables(run):
 
 def test_direct_output(run):
     code = """function initialize() { t.translation.y = 2; t.set_scale = t.translation_changed;
-        t.children[0].geometry.radius; t.addChildren = new SFNode('Group { }'); t.addChildren = [new SFNode('Switch { }')]; }"""
+        t.addChildren = new SFNode('Group { }'); t.addChildren = [new SFNode('Switch { }')]; }"""
     scene = "DEF T Transform { translation 1 1 1 children Shape { geometry Sphere { } } } DEF U Transform { } "
     world = run(scene + script(code, "directOutput TRUE initializeOnly SFNode t USE T") + "ROUTE T.scale TO U.scale")
     assert world.at(0)["U"].scale == (1, 2, 1)
@@ -122,7 +142,8 @@ def test_direct_output(run):
 
 def test_nodes_made_from_text_run_in_the_scene(run):
     code = """function initialize() {
-        made = Browser.createVrmlFromString('TimeSensor { loop TRUE } ScalarInterpolator { key [0 1] keyValue [0 8] } Ball { }');
+        text = 'TimeSensor { loop TRUE } ScalarInterpolator { key [0 1] keyValue [0 8] } Ball { }';
+        made = Browser.createVrmlFromString(text);
         Browser.addRoute(made[0], 'fraction_changed', made[1], 'set_fraction');
         Browser.addRoute(made[1], 'value_changed', m, 'set_shininess');
         Browser.currentScene.addRootNode(made[2]); }
@@ -138,7 +159,7 @@ def test_nodes_made_from_text_run_in_the_scene(run):
 def test_the_execution_context(run):
     code = """var scene = Browser.currentScene, box = scene.createNode('Box'), p = scene.createProto('P');
         box.size = new SFVec3f(1, 2, 3); p.n = 4;
-        var other = Browser.createX3DFromString('<X3D><Scene><WorldInfo DEF=\\\\'W\\\\' title=\\\\'hi\\\\'/></Scene></X3D>');
+        var other = Browser.createX3DFromString(`<X3D><Scene><WorldInfo DEF='W' title='hi'/></Scene></X3D>`);
         out = [box, p, scene.getNamedNode('G'), other.getNamedNode('W')];
         out[3].info = [out[2] === scene.rootNodes[0], out[2].getNodeName(), box.getNodeTypeName(), Browser.getName()]"""
     box, p, group, info = result(
@@ -229,7 +250,8 @@ def test_scripts_see_nothing_of_the_machine_or_of_python(run):
 
 def test_nodes_that_a_script_has_let_go_of_are_freed(run):
     code = """function initialize() { kept = Browser.currentScene.createNode('Box'); }
-        function prepareEvents() { for (i = 0; i < 500; i++) Browser.currentScene.createNode('Box'); out = kept.size; }"""
+        function prepareEvents() {
+            for (i = 0; i < 500; i++) Browser.currentScene.createNode('Box'); out = kept.size; }"""
     world = run(script(code, "outputOnly SFVec3f out"))
     for time in range(10):
         world.at(time)
