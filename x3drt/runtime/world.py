@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from x3drt.components.shape import Shape
 from x3drt.core.behaviour import Batch, by_class
 from x3drt.core.cascade import Cascade
 from x3drt.core.fetching import Fetcher
-from x3drt.core.node import Node, walk
-from x3drt.core.roles import NO_MEMBER, Cargo, Loadable, Sight, ViewDependent
+from x3drt.core.node import Node, resolve, walk
+from x3drt.core.roles import NO_MEMBER, Cargo, Geometry, Loadable, Sight, ViewDependent
 from x3drt.core.scene import Scene
 from x3drt.formats.content import load_content
 from x3drt.formats.tileset.archive import ArchiveFetcher
@@ -21,7 +22,7 @@ from x3drt.geometry.arrays import Floats, Ints
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.population import Population
-from x3drt.runtime.tables import SceneTables
+from x3drt.runtime.tables import Leaves, SceneTables
 from x3drt.streaming.pager import Pager
 from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.workers import Executor
@@ -250,14 +251,24 @@ class World:
         for cls, nodes in by_class(dict.fromkeys(changed)).items():
             cls.on_content(nodes, self)
 
+    def _followers(self, cls: type[ViewDependent]) -> tuple[Leaves, Ints, Batch[Any]]:
+        """The rows of a class's instances, and the node of each. Geometry has those of its Shapes."""
+        in_shapes = issubclass(cls, Geometry)
+        leaves = self.tables.leaves("shape" if in_shapes else cls)
+        revision = leaves.revision + (self.version(Shape, "geometry") if in_shapes else 0)
+        known = self._instances.get(cls)
+        if known is None or known[0] != revision:
+            rows = leaves.used()
+            nodes = leaves.node[rows].tolist()
+            if in_shapes:
+                nodes = [resolve(shape.geometry, Geometry) for shape in nodes]
+                rows, nodes = rows[[type(node) is cls for node in nodes]], [node for node in nodes if type(node) is cls]
+            known = self._instances[cls] = revision, rows, Batch(nodes)
+        return leaves, known[1], known[2]
+
     def _follow(self, cls: type[ViewDependent], camera: Camera) -> None:
         tables = self.tables
-        frames, leaves = tables.frames, tables.leaves(cls)
-        known = self._instances.get(cls)
-        if known is None or known[0] != leaves.revision:
-            rows = leaves.used()
-            known = self._instances[cls] = leaves.revision, rows, Batch(leaves.node[rows].tolist())
-        _, rows, nodes = known
+        frames, (leaves, rows, nodes) = tables.frames, self._followers(cls)
         if not nodes:
             return
         eye = transforms.inverse(camera.world_from_eye)
