@@ -12,6 +12,6 @@ class Counters:
     shapes_culled: int = 0
     #: Buffers, textures and framebuffers.
     gpu_bytes: int = 0
-    #: Seconds in `draw`: the renderer's own, and those inside the driver's calls that clear and draw.
+    #: Seconds in `draw`: the renderer's own, and those inside the driver's draw calls.
     cpu_time: float = 0.0
     driver_time: float = 0.0

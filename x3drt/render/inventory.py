@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from x3drt.components.shape import Appearance, InstancedShape, X3DAppearanceChildNode, X3DShapeNode
-from x3drt.components.texture_coordinates import MultiTextureCoordinate
+from x3drt.components.texture_coordinates import MultiTextureCoordinate, TextureCoordinateGenerator
 from x3drt.components.texturing import TextureProperties
 from x3drt.core import limits
 from x3drt.core.behaviour import Batch
@@ -220,6 +220,6 @@ def _has_content(mesh: Mesh) -> bool:
 def _textured(mesh: Mesh, geometry: Node | None) -> TexturedMesh:
     field = getattr(geometry, "texCoord", None)
     multi = resolve(field, MultiTextureCoordinate)
-    sets: list[Any] = [resolve(one, Node) for one in (multi.texCoord if multi else [field])]
-    generators = [Generator(one.mode, tuple(one.parameter.tolist())) if hasattr(one, "mode") else None for one in sets]
+    sets = [resolve(one, TextureCoordinateGenerator) for one in (multi.texCoord if multi else [field])]
+    generators = [one and Generator(one.mode, tuple(one.parameter.tolist())) for one in sets]
     return TexturedMesh(mesh, tuple(generators) if any(generators) else ())

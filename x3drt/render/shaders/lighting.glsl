@@ -68,6 +68,9 @@ vec3 physical(vec3 normal, vec3 view, vec3 base, float metallic, float roughness
     // stays as pure as its maker chose it.
     float veil = min(min(sum.r, sum.g), min(sum.b, 0.08));
     sum -= veil - 6.25 * veil * veil;
+    // The brightest parts approach white without reaching it, and so keep their shape.
+    float brightest = max(max(sum.r, sum.g), max(sum.b, 0.7));
+    sum *= (1.0 - 0.09 / (brightest - 0.4)) / brightest;
 #endif
     return sum;
 }

@@ -106,7 +106,7 @@ vec4 patterned(vec4 color) {
 #ifdef HATCH  // a bit for each direction: level, upright, rising, falling
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     ivec4 phases = ivec4(pixel.y, pixel.x, pixel.x - pixel.y, pixel.x + pixel.y) & 7;
-    if ((ivec4(equal(phases, ivec4(0))) & (HATCH >> ivec4(0, 1, 2, 3))) != ivec4(0)) return vec4(hatch.rgb, 1.0);
+    if ((ivec4(equal(phases, ivec4(0))) & (ivec4(HATCH) >> ivec4(0, 1, 2, 3))) != ivec4(0)) return vec4(hatch.rgb, 1.0);
     if (hatch.a == 0.0) discard;
 #endif
     return color;
