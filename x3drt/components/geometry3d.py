@@ -209,7 +209,7 @@ class ElevationGrid(X3DGridGeometryNode, component="Geometry3D", container_field
         return self.xSpacing, self.zSpacing
 
     def place_heights(self, heights: Floats) -> tuple[Floats, Offset, bool]:
-        rows, columns = np.indices(heights.shape, sparse=True)
+        rows, columns = np.ogrid[: len(heights), : heights.shape[1]]
         points = np.empty((*heights.shape, 3), np.float32)
         points[..., 0], points[..., 1], points[..., 2] = columns * self.xSpacing, heights, rows * self.zSpacing
         return points.reshape(-1, 3), NO_OFFSET, False

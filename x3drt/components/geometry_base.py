@@ -79,12 +79,12 @@ class X3DTextureCoordinateNode(X3DGeometricPropertyNode, component="Texturing"):
 
 
 def colors_in(field: Node | None) -> Floats | None:
-    node = field and resolve(field, X3DColorNode)
+    node = resolve(field, X3DColorNode)
     return node.color if node and len(node.color) else None
 
 
 def normals_in(field: Node | None) -> Floats | None:
-    node = field and resolve(field, X3DNormalNode)
+    node = resolve(field, X3DNormalNode)
     return node.deformed(node.vector) if node and len(node.vector) else None
 
 
@@ -184,8 +184,8 @@ class X3DComposedGeometryNode(X3DVertexFields):
         points, origin = points_in(self.coord)
         if not len(points):
             return None
-        colors = self.color and bind(colors_in(self.color), color, self.colorPerVertex)
-        normals = self.normal and bind(normals_in(self.normal), normal, self.normalPerVertex)
+        colors = bind(colors_in(self.color), color, self.colorPerVertex) if self.color else None
+        normals = bind(normals_in(self.normal), normal, self.normalPerVertex) if self.normal else None
         tex_coords, mappings = textures_in(self.texCoord, points, texture) if self.texCoord else ((), ())
-        fog = self.fogCoord and bind(fog_depths_in(self.fogCoord))
+        fog = bind(fog_depths_in(self.fogCoord)) if self.fogCoord else None
         return Polygons(points, index, style, colors, normals, tex_coords, mappings, origin, fog)

@@ -143,7 +143,7 @@ class GeoElevationGrid(X3DGeospatialObject, X3DGridGeometryNode, container_field
         return self.xSpacing, self.zSpacing, self.yScale, self.geoGridOrigin, self.geoSystem, self.local_from_earth()
 
     def place_heights(self, heights: Floats) -> tuple[Floats, Offset, bool]:
-        rows, columns = np.indices(heights.shape, sparse=True)
+        rows, columns = np.ogrid[: len(heights), : heights.shape[1]]
         east, north = columns * self.xSpacing, rows * self.zSpacing
         steps = (east, north) if self.system.east_first else (north, east)
         first, second, base = self.geoGridOrigin

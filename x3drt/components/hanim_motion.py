@@ -19,7 +19,7 @@ from x3drt.geometry.rotations import axis_angle_from_matrix, matrix_from_axis_an
 class _Channels(NamedTuple):
     """For each joint, the columns of a frame that move it and turn it, -1 where there is none."""
 
-    count: int
+    width: int
     positions: Ints
     #: In the order in which they are applied, with the axis of each.
     rotations: Ints
@@ -111,7 +111,7 @@ class HAnimMotion(X3DNamedPartNode, X3DChildNode, container_field="motions"):
         self._step(-wanted, True, context)
 
     def _frames(self) -> int:
-        count = _read_channels(self.channels).count
+        count = _read_channels(self.channels).width
         return count and len(self.values) // count
 
     def _play(self, seconds: float, context: Context) -> None:
@@ -138,8 +138,8 @@ class HAnimMotion(X3DNamedPartNode, X3DChildNode, container_field="motions"):
         channels, frames = _read_channels(self.channels), self._frames()
         if not frames:
             return
-        start = min(max(self.frameIndex, 0), frames - 1) * channels.count
-        frame = np.append(self.values[start : start + channels.count].astype(np.float64), 0)
+        start = min(max(self.frameIndex, 0), frames - 1) * channels.width
+        frame = np.append(self.values[start : start + channels.width].astype(np.float64), 0)
         turns = matrix_from_axis_angle(np.dstack([channels.axes, np.radians(frame[channels.rotations])]))
         rotations = axis_angle_from_matrix(turns[:, 0] @ turns[:, 1] @ turns[:, 2])
         names = _plain(self.joints).replace(",", " ").split()[: len(rotations)]

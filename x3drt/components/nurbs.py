@@ -45,8 +45,7 @@ def basis(order: int, controls: Floats, knots: Floats, closed: bool) -> tuple[Ba
 
 def sample_count(tessellation: int, controls: int, scale: float = 1) -> int:
     """How many points a `tessellation` field asks for."""
-    pieces = tessellation if tessellation > 0 else (-tessellation or 2) * controls
-    pieces = max(1, pieces * scale)
+    pieces = max(1, scale * (tessellation if tessellation > 0 else (-tessellation or 2) * controls))
     limits.GENERATED_POINTS.check(pieces)
     return int(pieces) + 1
 

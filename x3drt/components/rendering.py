@@ -53,7 +53,7 @@ class Normal(X3DNormalNode, container_field="normal"):
 class PointSet(X3DVertexFields, container_field="geometry"):
     def describe(self) -> Mesh | None:
         points, origin = points_in(self.coord)
-        lists = normals_in(self.normal), colors_in(self.color), self.fogCoord and fog_depths_in(self.fogCoord)
+        lists = normals_in(self.normal), colors_in(self.color), fog_depths_in(self.fogCoord)
         normals, colors, fog = (_for_each_point(values, len(points)) for values in lists)
         mesh = Mesh(Primitive.POINTS, points, None, normals, colors, origin=origin, fog_depths=fog)
         return mesh if len(points) else None
@@ -103,7 +103,7 @@ class X3DTriangleGeometryNode(X3DComposedGeometryNode):
         if shares and in_range:
             return polygons.as_mesh(indices) if len(indices) else None
         triangles = indices if in_range else np.minimum(indices, count)
-        return polygons._replace(index=runs.separated(triangles.reshape(-1, 3)))
+        return polygons._replace(indices=runs.separated(triangles.reshape(-1, 3)))
 
     def _checked_indices(self, numbers: Ints, points: int) -> tuple[Ints, bool]:
         indices = self.list_triangles(numbers, points).ravel().view(np.uint32)  # in which -1 is the highest

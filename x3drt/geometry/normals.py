@@ -102,7 +102,7 @@ def _sum_neighbours(normals: Floats, least_cosine: float) -> tuple[Floats, Float
     """For (3, corners, points): the sum of the normals near each, and at which points some are not near."""
     valence = normals.shape[1]
     sums = normals * np.float32(_ROUNDING)  # so that a face that is near no sample keeps its own normal
-    no_area = ~normals.any(0)
+    no_area = np.abs(normals).sum(0) == 0
     split = np.zeros(normals.shape[2], bool)
     for at in range(0, valence, -(-valence // _MOST_NEIGHBOURS)):
         near = (np.einsum("icp,ip->cp", normals, normals[:, at]) >= least_cosine) | no_area | no_area[at]

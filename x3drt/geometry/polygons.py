@@ -30,8 +30,8 @@ class Binding(NamedTuple):
     """Values, and which of them each corner gets. A number past the last value starts again at the first."""
 
     values: Floats
-    #: One number for each in `Polygons.index`, or for each face. Where it ends, the point's or the face's own is used.
-    index: Ints = NO_INDEX
+    #: A number for each in `Polygons.indices`, or for each face. Where it ends, the point's or face's own is used.
+    indices: Ints = NO_INDEX
     per_vertex: bool = True
 
 
@@ -57,7 +57,7 @@ class Polygons(NamedTuple):
     #: float32, relative to `origin`.
     points: Floats
     #: The points of each face or polyline, and a negative number after it.
-    index: Ints
+    indices: Ints
     style: Style
     colors: Binding | None = None
     normals: Binding | None = None
@@ -74,7 +74,7 @@ class Polygons(NamedTuple):
         """Whether every array has a row for each point, and no triangle is to be turned and no normal to be made."""
         count = len(self.points)
         for bound in self.bindings:
-            if bound and (len(bound.values) != count or len(bound.index) or not bound.per_vertex):
+            if bound and (len(bound.values) != count or len(bound.indices) or not bound.per_vertex):
                 return False
         return self.style.ccw and not (self.normals is None and self.style.crease_angle)
 
@@ -101,8 +101,8 @@ class Polygons(NamedTuple):
         if self.layout() != other.layout() or len(self.points) != len(other.points):
             return False
         pairs = [(a, b) for a, b in zip(self.bindings, other.bindings, strict=True) if a and b]
-        bound_alike = all(len(a.values) == len(b.values) and _equal(a.index, b.index) for a, b in pairs)
-        return bound_alike and _equal(self.index, other.index)
+        bound_alike = all(len(a.values) == len(b.values) and _equal(a.indices, b.indices) for a, b in pairs)
+        return bound_alike and _equal(self.indices, other.indices)
 
 
 class Pool(NamedTuple):
@@ -128,7 +128,7 @@ class Corners:
     """The corners of all the faces that can be drawn, of one set or of many sets with one layout."""
 
     def __init__(self, sets: Sequence[Polygons]) -> None:
-        self._lists = [one.index for one in sets]
+        self._lists = [one.indices for one in sets]
         self.pool = Pool.of([one.points for one in sets])
         index, lengths = _end_to_end(self._lists), _lengths(self._lists) + 1
         starts, sizes = split_runs(index)
@@ -165,9 +165,9 @@ class Corners:
     def rows(self, bindings: Sequence[Binding], pool: Pool) -> Ints:
         """For each corner, its row in the pool of the bindings' values."""
         if not bindings[0].per_vertex:
-            rows = np.repeat(self._per_face([bound.index for bound in bindings]), self.sizes)
-        elif any(len(bound.index) for bound in bindings):
-            lists = [_completed(bound.index, own) for bound, own in zip(bindings, self._lists, strict=True)]
+            rows = np.repeat(self._per_face([bound.indices for bound in bindings]), self.sizes)
+        elif any(len(bound.indices) for bound in bindings):
+            lists = [_completed(bound.indices, own) for bound, own in zip(bindings, self._lists, strict=True)]
             rows = _end_to_end(lists)[self._places]
         else:
             rows = self._own_points

@@ -38,7 +38,7 @@ class Basis(NamedTuple):
             np.put_along_axis(dense, first[:, None] + np.arange(self.order), weights, 1)
             total = dense @ flat
         else:
-            total = sum(flat[first + step] * weights[:, step, None] for step in range(self.order))
+            total = np.sum([flat[first + step] * weights[:, step, None] for step in range(self.order)], 0)
         return total.reshape(len(at), *controls.shape[1:])
 
 

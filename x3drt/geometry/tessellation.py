@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +30,9 @@ def tessellate(sets: Sequence[Polygons]) -> list[Mesh | None]:
     meshes: list[Mesh | None] = [None] * len(sets)
     groups: dict[object, list[int]] = {}
     for number, one in enumerate(sets):
-        groups.setdefault(one.layout() if len(one.index) < _LARGE else number, []).append(number)
+        groups.setdefault(one.layout() if len(one.indices) < _LARGE else number, []).append(number)
     for group in groups.values():
-        load = np.cumsum([len(sets[number].index) for number in group]) // _BATCH
+        load = np.cumsum([len(sets[number].indices) for number in group]) // _BATCH
         for part in np.split(np.array(group), np.flatnonzero(np.diff(load)) + 1):
             numbers = part.tolist()
             for number, mesh in zip(numbers, Tessellation([sets[at] for at in numbers]).meshes(), strict=True):
@@ -102,7 +103,7 @@ class Tessellation:
     def update(self, mesh: Mesh, new: Polygons) -> Mesh:
         """The mesh of the one set with new values. It shares with the old mesh all that has not changed."""
         values = [new.points, *(bound and bound.values for bound in new.bindings)]
-        arrays = [mesh.positions, mesh.colors, mesh.normals, mesh.fog_depths, *mesh.tex_coords]
+        arrays: list[Any] = [mesh.positions, mesh.colors, mesh.normals, mesh.fog_depths, *mesh.tex_coords]
         changed = [now is not before for now, before in zip(values, self._values, strict=True)]
         self._sets, self._values, indices = [new], values, mesh.indices
         if changed[0] and self._smoothing is not None:
@@ -181,7 +182,7 @@ class Tessellation:
     def _fits_as_it_is(self, bound: list[Ints]) -> bool:
         """Whether the points of a large set are its vertices."""
         corners, count = self._corners, len(self._corners.pool.values)
-        if len(self._sets[0].index) < _LARGE or any(len(some) < count for some in self._values if some is not None):
+        if len(self._sets[0].indices) < _LARGE or any(len(some) < count for some in self._values if some is not None):
             return False
         used = np.zeros(count, bool)
         used[corners.points] = True

@@ -61,7 +61,7 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 def _fan_covers(outlines: Floats) -> Bools:
     spokes = outlines[:, 1:] - outlines[:, :1]
-    return (_cross(spokes[:, :-1], spokes[:, 1:]) >= 0).all(0)
+    return _cross(spokes[:, :-1], spokes[:, 1:]).min(0) >= 0
 
 
 def _clip_ears(outlines: Floats) -> Ints:
