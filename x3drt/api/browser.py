@@ -96,6 +96,7 @@ class Browser(Queries, Interaction):
             world.advance(time, self.settings.upload_time)
             world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
 
+    @collector_paused()
     def settle(
         self,
         camera: Camera | None = None,
@@ -113,7 +114,7 @@ class Browser(Queries, Interaction):
         now, previous = world.now if time is None else time, None
         while True:
             began = clock.monotonic()
-            with self.scene.lock, collector_paused():
+            with self.scene.lock:
                 world.advance(now, math.inf)
                 view = self.frozen_camera or camera or self.scene_camera()
                 world.look(view, look_ahead=False)

@@ -1,0 +1,57 @@
+"""The manual's Python examples run, and its links lead somewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import x3drt
+from tests.support.quadtree import x3d
+from x3drt import nodes
+from x3drt.geometry import transforms
+from x3drt.geometry.ellipsoid import WGS84
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("nodes/**/*.md")])
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def write_city(folder):
+    """A slab at 4.48 east and 51.92 north, in two levels."""
+    look = nodes.Appearance(material=nodes.Material())
+    for name in ("coarse", "fine"):
+        slab = nodes.Shape(appearance=look, geometry=nodes.Box(size=(200, 20, 200)))
+        x3drt.save(x3drt.Scene([slab]), folder / f"{name}.glb")
+    volume = {"box": [0, 0, 0, 100, 0, 0, 0, 100, 0, 0, 0, 10]}
+    leaf = {"boundingVolume": volume, "geometricError": 0, "content": {"uri": "fine.glb"}}
+    place = transforms.to_flat(WGS84.local_frame(WGS84.to_cartesian(*np.radians([4.48, 51.92]), 0))).tolist()
+    root = {**leaf, "geometricError": 10, "content": {"uri": "coarse.glb"}, "children": [leaf]}
+    tileset = {
+        "asset": {"version": "1.1"},
+        "geometricError": 200,
+        "root": root | {"refine": "REPLACE", "transform": place},
+    }
+    (folder / "tileset.json").write_text(json.dumps(tileset))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
+def test_the_examples_run(page, tmp_path):
+    write_city(tmp_path / "city")
+    lamp = "<Transform DEF='Lamp'><Shape><Appearance><Material/></Appearance><Sphere/></Shape></Transform>"
+    (tmp_path / "scene.x3d").write_text(x3d(lamp))
+    (tmp_path / "examples.py").write_text("\n".join(examples(page)), "utf-8")
+    done = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
