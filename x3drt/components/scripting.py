@@ -13,6 +13,7 @@ from x3drt.core.behaviour import Batch, Context, on, on_batch
 from x3drt.core.diagnostics import Place, Severity
 from x3drt.core.field_types import SFBool
 from x3drt.core.fields import INITIALIZE_ONLY, Field
+from x3drt.core.node import Node
 from x3drt.core.roles import LoadState
 from x3drt.core.scripts import Program
 
@@ -62,7 +63,7 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
     def on_stop(cls, nodes: Batch[Any], context: Context) -> None:
         for node in nodes:
             node._running = False
-            node._close()
+            node._close(context)
         super().on_stop(nodes, context)
 
     @classmethod
@@ -82,13 +83,14 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
 
     @classmethod
     def on_events_processed(cls, nodes: Batch[Any], context: Context) -> None:
-        for node in nodes:
-            if node._program is not None:
-                node._finish_events(node._program, context)
+        running = [node for node in nodes if node._program is not None]
+        for node in running:
+            node._finish_events(node._program, context)
+        _send_events([node._program for node in running], context)
 
     @on("url", "load")
     def _on_source(self, _value: object, context: Context) -> None:
-        self._close()
+        self._close(context)
         context.keep_loaded([self], [False])
         context.reload([self])
         if self._running:
@@ -114,18 +116,18 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
             context.diagnostics.report(Severity.WARNING, "a Script in Java cannot be run", self.source_place)
 
     def _launch(self, source: str, place: Place, context: Context) -> None:
-        self._close()
+        self._close(context)
         self._program = program = context.scripts.start(self, source, place)
         program.call("initialize")
-        program.send_events()
+        _send_events([program], context)
         self._is_new = True
         context.call_back(self)
 
-    def _close(self) -> None:
+    def _close(self, context: Context) -> None:
         program, self._program = self._program, None
         if program is not None:
             program.call("shutdown")
-            program.send_events()
+            _send_events([program], context)
             program.stop()
 
     def _finish_events(self, program: Program, context: Context) -> None:
@@ -140,7 +142,6 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
         if self._has_received:
             self._has_received = False
             program.call("eventsProcessed")
-        program.send_events()
 
 
 def _receive(field: Field[Any], nodes: Sequence[Script], values: Sequence[Any], context: Context) -> None:
@@ -152,6 +153,18 @@ def _receive(field: Field[Any], nodes: Sequence[Script], values: Sequence[Any], 
         elif node._program.receive(field, value):
             node._has_received = True
             context.call_back(node)
+
+
+def _send_events(programs: Sequence[Program], context: Context) -> None:
+    """Instances of one prototype write the same fields, so their events can go as batches, each one's in its order."""
+    batches: dict[tuple[int, type, str], tuple[list[Node], list[Any]]] = {}
+    for program in programs:
+        for position, (node, field, value) in enumerate(program.take_events()):
+            nodes, values = batches.setdefault((position, type(node), field.name), ([], []))
+            nodes.append(node)
+            values.append(value)
+    for key in sorted(batches, key=lambda key: key[0]):
+        context.send(batches[key][0], key[2], batches[key][1])
 
 
 def _as_url(entry: str) -> str:

@@ -6,6 +6,8 @@ from x3drt.core.diagnostics import Place
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
 
+Event = tuple[Node, Field[Any], Any]
+
 
 class Program(Protocol):
     """One Script's running code. Its failures are reported, never raised."""
@@ -16,8 +18,8 @@ class Program(Protocol):
     def receive(self, field: Field[Any], value: Any) -> bool:
         """Calls the function that handles an event. False if the event is only the echo of its own writing."""
 
-    def send_events(self) -> None:
-        """Sends what the code has written since the last time: of each field, the last value."""
+    def take_events(self) -> list[Event]:
+        """What the code has written since the last time, in order: of each field, the last value."""
 
     def stop(self) -> None: ...
 

@@ -9,6 +9,7 @@ from x3drt.core import limits
 from x3drt.core.diagnostics import Place, Severity, X3DError
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
+from x3drt.core.scripts import Event
 from x3drt.runtime.scripts import values
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class RunningScript:
         self._engine, self._place, self._world = engine, place, engine.world
         self._handle = engine.handles.of(node)
         self._functions: set[str] = set()
-        self._outbox: dict[object, tuple[Node, Field[Any], Any]] = {}
+        self._outbox: dict[object, Event] = {}
         #: The values of the Script's own fields that the sandbox has copies of, and those that it has sent.
         self._copied: dict[Field[Any], Any] = {}
         self._echoes: dict[Field[Any], Any] = {}
@@ -82,7 +83,7 @@ class RunningScript:
             self.lodgers.append(node)
             self._world.call_back(self.node)
 
-    def send_events(self) -> None:
+    def take_events(self) -> list[Event]:
         outbox, self._outbox = self._outbox, {}
         if self.lodgers:
             self.node.hidden_nodes, self.lodgers = (*self.node.hidden_nodes, *dict.fromkeys(self.lodgers)), []
@@ -90,7 +91,7 @@ class RunningScript:
         for node, field, value in outbox.values():
             if node is self.node and field.sends and field.receives:
                 self._echoes[field] = value
-            self._world.send((node,), field.name, (value,))
+        return list(outbox.values())
 
     def stop(self) -> None:
         self._functions = set()

@@ -56,10 +56,12 @@ def decode(kind: FieldType[Any], data: Any, handles: Handles) -> Any:
     if kind is SFImage:
         (width, height, components), pixels = data
         return kind.coerce(_image(width, height, components, np.frombuffer(pixels)))
-    if kind.many and kind.dtype is None:
+    if not kind.many:
+        return kind.coerce(data)
+    if kind.dtype is None:
         return tuple(decode(kind.single, item, handles) for item in data)
     with np.errstate(all="ignore"):
-        return kind.coerce(np.frombuffer(data) if kind.many else data)
+        return kind.coerce(np.frombuffer(data))
 
 
 def _place_values(components: int) -> Array:

@@ -1,0 +1,32 @@
+import math
+
+import numpy as np
+import pytest
+
+import x3drt
+from x3drt.components.registry import node_classes
+
+COMPONENTS = {"Time", "Interpolation", "EventUtilities", "Followers", "EnvironmentalSensor", "Navigation"}
+NUMBERS = [0, 0, 1, 1, -1, 0.25, 3, 1e-30, 1e30, math.inf, math.nan]
+
+
+def odd_value(kind, random):
+    choices = {np.bool_: [False, True], np.int32: [0, 1, -1, 7, 2**31 - 1]}.get(kind.dtype, NUMBERS)
+    values = random.choice(choices, (random.integers(0, 5) if kind.many else 1, kind.width))
+    return values if kind.many or kind.width > 1 else values.item()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("cls", [cls for cls in node_classes().values() if cls.component in COMPONENTS])
+def test_no_value_in_any_field_breaks_a_frame(cls):
+    random = np.random.default_rng(0)
+    fields = [field for field in cls.node_fields.values() if field.type.dtype and field.access.value != "outputOnly"]
+    nodes = [cls() for _ in range(8)]
+    with x3drt.Browser(x3drt.Scene(nodes, diagnostics=x3drt.Diagnostics(None))) as browser:
+        for frame in range(25):
+            for node in nodes:
+                for field in fields:
+                    if random.random() < 0.4:
+                        node.set_field(field, odd_value(field.type, random))
+            browser.update(x3drt.Camera(), frame / 4)
+        assert browser.world.cascade.idle
