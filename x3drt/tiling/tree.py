@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from x3drt import __version__
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.transforms import IDENTITY
+from x3drt.geometry.volumes import corners, place_volumes
 from x3drt.tiling.workspace import CONTENT
 
 #: glTF has Y up and tiles have Z up. Content is written as `glb_bytes(model.moved(GLTF_FROM_LOCAL))`.
@@ -54,8 +55,6 @@ def box_between(low: ArrayLike, high: ArrayLike) -> list[float]:
 
 
 def write_tileset(tree: TileTree, path: Path) -> None:
-    from x3drt.geometry.volumes import place_volumes
-
     # Runtimes draw nothing while the tileset's own error is small on the screen, so it is the size of the whole.
     size = 2 * np.linalg.norm(place_volumes(np.array([tree.root.volume]), IDENTITY[None])["half"])
     root = {"refine": tree.refine} | _json(tree.root)
@@ -80,9 +79,12 @@ def _json(tile: TileRecord) -> dict[str, Any]:
 
 def write_tile_scene(tree: TileTree, path: Path) -> None:
     """The scene that converting the tileset would give, with its content left where it is."""
+    from x3drt.api.bundling.x3d_draft import overview
     from x3drt.api.loading import load
     from x3drt.formats.x3d.writing import write_x3d
 
     tileset = path.with_name("tileset.json")
     write_tileset(tree, tileset)
-    write_x3d(load(tileset), path)
+    scene, box = load(tileset), corners(place_volumes(np.array([tree.root.volume]), tree.frame[None]))[0]
+    scene.nodes = [overview(np.array([box.min(0), box.max(0)])), *scene.nodes]
+    write_x3d(scene, path)

@@ -8,12 +8,10 @@ import numpy as np
 from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.geometry.arrays import Floats
-from x3drt.geometry.colors import linear_from_srgb
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.transforms import affine
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain.ground import Ground, read_ground
-from x3drt.tiling.terrain.imagery import BARE
 from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.patches import Patch, Texture, make_patch, measure
 from x3drt.tiling.terrain.pyramid import Branch, Made, Order, axes_at, extent_along, grow
@@ -53,14 +51,12 @@ def _quantum(ground: Ground, cell: Cell) -> float:
     return 2.0 ** (math.ceil(math.log2(math.hypot(*sides, ground.survey.high - ground.survey.low))) - 24)
 
 
-def _dressed(patch: Patch, positions: Floats, normals: Floats, texture: Texture | None) -> tuple[Mesh, Surface]:
+def _dressed(patch: Patch, positions: Floats, normals: Floats, texture: Texture) -> tuple[Mesh, Surface]:
     turn = GLTF_FROM_LOCAL[:3, :3].T
     mesh = Mesh(Primitive.TRIANGLES, (positions @ turn).astype(np.float32), patch.triangles.astype(np.uint32).ravel())
     mesh.normals = (normals @ turn).astype(np.float32)
     if patch.light is not None:
         mesh.colors = patch.light.astype(np.float32)[:, None].repeat(3, 1)
-    if texture is None:
-        return mesh, Surface(color=(*linear_from_srgb(BARE).tolist(), 1.0), lit=patch.light is None)
     mesh.tex_coords = (texture.coordinates,)
     layer = Layer(Picture(texture.jpeg, "image/jpeg"), boundary_modes=("CLAMP_TO_EDGE", "CLAMP_TO_EDGE"))
     return mesh, Surface(lit=patch.light is None, color_layer=layer)

@@ -94,6 +94,7 @@ def read_ground(job: Job, geographic: bool = False) -> Ground:
         raise X3DError(f"--format {job.options.format} needs terrain with a CRS; give one with --crs")
     if geographic and not _is_geographic(grid):
         grid = mosaic.covering(grids, mosaic.geographic(grid))
+        job.facts["resampled"] = "to longitudes and latitudes; errors are measured from that grid"
     by_fineness = sorted(dems, key=lambda dem: round(float(mosaic.cell_size_in(dem.grid, own).prod()), 3))
     imagery = open_imagery(job, grid, own)
     heights, survey = mosaic.stage(job, by_fineness, grid)

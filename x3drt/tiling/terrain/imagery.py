@@ -21,11 +21,13 @@ from x3drt.tiling.terrain.mosaic import ANY_CRS, cell_size_in, outline
 from x3drt.tiling.terrain.rasters import Grid, grid_of, opened
 
 #: The sRGB colour of ground that has no image.
-BARE = (0.72, 0.69, 0.62)
+_BARE = (0.72, 0.69, 0.62)
 #: Texels along the side of a texture. A leaf of the fewest cells may need up to the second.
 TEXTURE_SIZE, _LARGEST_TEXTURE = 512, 4096
 _BAND_NAMES = ("red", "green", "blue"), ("b04", "b03", "b02"), ("b4", "b3", "b2")
 _SURVEY_SIZE = 256
+#: Lifts the middle tones of measurements, most of which lie near the dark end.
+_GAMMA = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class Imagery:
                 colours = np.where(np.isnan(colours), warped, colours)
         if (known := np.isfinite(colours).all(0)).any() and not known.all():  # so that no pale rim bleeds in
             colours = np.stack([fillnodata(channel, known.view(np.uint8), 4) for channel in colours])
-        pixels = np.where(np.isfinite(colours).all(0)[..., None], np.moveaxis(colours, 0, -1), np.float32(BARE))
+        pixels = np.where(np.isfinite(colours).all(0)[..., None], np.moveaxis(colours, 0, -1), np.float32(_BARE))
         image = Image.fromarray((pixels.clip(0, 1) * 255 + 0.5).astype(np.uint8))
         image.save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
         return file.getvalue()
@@ -93,8 +95,9 @@ class Imagery:
             values, alpha = bands[np.subtract(layer.bands, 1)], bands[warped.colorinterp.index(ColorInterp.alpha)]
         if layer.palette is not None:
             values = np.moveaxis(layer.palette.take(values[0], 0, mode="clip"), -1, 0)
-        black, white = (0, layer.white) if layer.white else self.stretch[:, :, None, None]
-        return np.where(alpha > 0, (values.astype(np.float32) - black) / (white - black), np.nan).astype(np.float32)
+        black, white = self.stretch[:, :, None, None]
+        colours = values / layer.white if layer.white else ((values - black) / (white - black)).clip(0, 1) ** _GAMMA
+        return np.where(alpha > 0, colours, np.nan).astype(np.float32)
 
 
 def texture_coordinates(parts: Floats, size: tuple[int, int]) -> Floats:

@@ -12,6 +12,7 @@ from x3drt.tiling.terrain.ground import Ground
 from x3drt.tiling.terrain.imagery import texture_coordinates
 from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.sunlight import gradient
+from x3drt.tiling.terrain.tints import height_tints
 
 #: A texel counts as an error of this many times its size: at the usual 16 pixels of error, it then covers two.
 _TEXEL_ERROR = 8
@@ -68,9 +69,9 @@ class Patch:
         light = None if self.light is None else self.light[source]
         return replace(self, points=points, triangles=np.vstack(triangles), slopes=self.slopes[source], light=light)
 
-    def texture(self, ground: Ground, cell: Cell, is_leaf: bool) -> Texture | None:
+    def texture(self, ground: Ground, cell: Cell, is_leaf: bool) -> Texture:
         if ground.imagery is None:
-            return None
+            return Texture(*height_tints(self.points[:, 2], ground.survey.low, ground.survey.high))
         low, high = np.reshape(cell.bounds, (2, 2))
         size = ground.imagery.texture_size(cell.bounds, is_leaf)
         coordinates = texture_coordinates((self.points[:, :2] - low) / (high - low), size)
@@ -93,10 +94,6 @@ def make_patch(ground: Ground, cell: Cell, whole: bool = False) -> Patch:
     ringed, level = ground.heights.at(columns, rows), cell.level
     bend = ground.bend[0] * level.x.spacing**2, ground.bend[1] * level.y.spacing**2
     net = tin.whole(ringed[1:-1, 1:-1]) if whole else tin.fit(ringed, ground.tolerance(level.spacing), bend, light)
-    return patch_of(net, ringed, columns, rows, light)
-
-
-def patch_of(net: tin.Tin, ringed: Floats, columns: Floats, rows: Floats, light: Floats | None = None) -> Patch:
     at = net.rows, net.columns
     points = np.column_stack([columns[net.columns + 1], rows[net.rows + 1], ringed[1:-1, 1:-1][at]])
     return Patch(points, net.triangles, gradient(ringed, columns, rows)[at], None if light is None else light[at])

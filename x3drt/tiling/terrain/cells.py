@@ -1,0 +1,73 @@
+"""Terrain as one X3D scene of fixed-size cells, each a TIN in triangle strips. X is east, Y up and Z south."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt import nodes
+from x3drt.core.node import Node
+from x3drt.core.scene import Scene
+from x3drt.formats.x3d.writing import write_x3d
+from x3drt.tiling.job import Job
+from x3drt.tiling.terrain import shapes
+from x3drt.tiling.terrain.ground import Ground, read_ground
+from x3drt.tiling.terrain.layout import Cell, fixed_cells
+from x3drt.tiling.terrain.patches import make_patch, measure
+from x3drt.tiling.terrain.pyramid import report, tile_cells
+from x3drt.tiling.terrain.strips import to_strips
+from x3drt.tiling.tree import GLTF_FROM_LOCAL
+from x3drt.tiling.workspace import CONTENT
+
+_CELLS = 64
+
+
+class _Made(NamedTuple):
+    triangles: int = 0
+    strips: int = 0
+    error: float = 0.0
+
+
+def write(job: Job) -> None:
+    ground = read_ground(job)
+    level = fixed_cells(ground.grid.columns, ground.grid.rows, tile_cells(job, _CELLS))
+    cells = [Cell(level, column, row) for row in range(level.y.count) for column in range(level.x.count)]
+    results = job.run("Cells", _make_cell, [(ground, cell, job.folder, job.scratch) for cell in cells])
+    triangles, strips, errors = zip(*results, strict=True)
+    report(job, ground, sum(triangles), max(errors))
+    scene = Scene(_shape(ground, cell, job.scratch) for cell, count in zip(cells, triangles, strict=True) if count)
+    if not ground.placement.is_flat:
+        scene.meta.append({"name": "description", "content": f"The origin is {job.facts['placed']}."})
+    job.facts["cells"] = f"{len(scene.nodes):,}, in {sum(strips):,} strips"
+    write_x3d(scene, job.draft)
+
+
+def _name(cell: Cell) -> str:
+    return f"Cell_{cell.column}_{cell.row}"
+
+
+def _make_cell(ground: Ground, cell: Cell, folder: Path, scratch: Path) -> _Made:
+    patch = make_patch(ground, cell)
+    if not len(patch.triangles) or (errors := measure(ground, cell, patch)) is None:
+        return _Made()
+    positions, normals = (vectors @ GLTF_FROM_LOCAL[:3, :3].T for vectors in patch.place(ground))
+    index = to_strips(patch.triangles)
+    arrays = shapes.vertex_arrays(ground, cell, patch, normals, folder / f"{_name(cell)}.jpg", True)
+    np.savez(
+        scratch / _name(cell), allow_pickle=False, index=index, point=positions.round(shapes.decimals(ground)), **arrays
+    )
+    return _Made(len(patch.triangles), int((index < 0).sum()), errors.height)
+
+
+def _shape(ground: Ground, cell: Cell, scratch: Path) -> Node:
+    with np.load(scratch / f"{_name(cell)}.npz") as file:
+        arrays = dict(file)
+    low, high = arrays["point"].min(0), arrays["point"].max(0)
+    coord = nodes.Coordinate(point=arrays["point"])
+    return nodes.Shape(
+        DEF=_name(cell),
+        bboxCenter=((low + high) / 2).round(shapes.decimals(ground) + 1),
+        bboxSize=(high - low).round(shapes.decimals(ground)),
+        appearance=shapes.appearance(ground, f"{CONTENT}/{_name(cell)}.jpg"),
+        geometry=nodes.IndexedTriangleStripSet(index=arrays["index"], coord=coord, **shapes.vertex_nodes(arrays)),
+    )

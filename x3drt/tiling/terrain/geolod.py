@@ -1,0 +1,117 @@
+"""Terrain as a pyramid of GeoLODs and GeoElevationGrids, for X3D browsers that have no Tile node.
+
+Each tile has two files: one with its Shapes, and one with the GeoLOD that chooses between those and its children.
+"""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from x3drt import nodes
+from x3drt.core.node import Node
+from x3drt.core.scene import Scene
+from x3drt.formats.x3d.writing import write_x3d
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.ellipsoid import WGS84
+from x3drt.tiling.job import Job
+from x3drt.tiling.terrain import shapes
+from x3drt.tiling.terrain.ground import Ground, read_ground
+from x3drt.tiling.terrain.layout import Cell
+from x3drt.tiling.terrain.patches import Patch, make_patch, measure
+from x3drt.tiling.terrain.pyramid import Branch, Made, Order, axes_at, extent_along, grow
+from x3drt.tiling.tree import GLTF_FROM_LOCAL
+from x3drt.tiling.workspace import CONTENT
+
+_TILE_CELLS = 64
+#: A tile gives way to its children within this many times its radius.
+_RANGE = 5
+
+
+def write(job: Job) -> None:
+    ground = read_ground(job, geographic=True)
+    root = grow(job, ground, _TILE_CELLS, _make_tile)
+    origin, radius = _origin(ground), _radius(root)
+    latitude, longitude, _ = origin.geoCoords
+    south = min(math.degrees(1.8 * radius / WGS84.radius), 20, 90 + latitude)
+    view = nodes.GeoViewpoint(
+        description="Overview",
+        geoOrigin=origin,
+        position=(latitude - south, longitude, ground.survey.high + 1.8 * radius),
+        orientation=(1, 0, 0, -math.pi / 4 - math.radians(south)),
+        centerOfRotation=origin.geoCoords,
+    )
+    write_x3d(Scene([view, _chooser(ground, root, origin, job.folder, f"{CONTENT}/")]), job.draft)
+    job.facts["levels"] = str(sum(1 for path in job.folder.iterdir() if path.is_dir()))
+
+
+def _origin(ground: Ground) -> Node:
+    """It makes the scene's coordinates the local ones, with Y up."""
+    longitude, latitude, height = WGS84.to_geodetic(ground.placement.frame[:3, 3])
+    return nodes.GeoOrigin(geoCoords=(math.degrees(latitude), math.degrees(longitude), float(height)), rotateYUp=True)
+
+
+def _geodetic(ground: Ground, points: Floats) -> Floats:
+    longitude, latitude, height = ground.placement.to_geodetic(*ground.grid.coordinates(*points.T[:2]), points[:, 2])
+    return np.column_stack([np.degrees([latitude, longitude]).T.round(10), height.round(shapes.decimals(ground))])
+
+
+def _radius(branch: Branch) -> float:
+    return float(np.linalg.norm(np.diff(branch.made.extent, axis=0))) / 2
+
+
+def _chooser(ground: Ground, branch: Branch, origin: Node, folder: Path, prefix: str) -> Node:
+    """The node for a tile, with URLs that begin with the prefix. Writes the files of the choosers below it."""
+    own = [f"{prefix}{branch.order.cell.name}.x3d"]
+    if not branch.children:
+        return nodes.Inline(url=own)
+    urls = {}
+    for number, child in enumerate(branch.children, 1):
+        name = child.order.cell.name + ("-lod.x3d" if child.children else ".x3d")
+        urls[f"child{number}Url"] = [prefix + name]
+        if child.children:
+            write_x3d(Scene([_chooser(ground, child, origin, folder, "../../")]), folder / name)
+    middle = ground.placement.frame @ (*(branch.made.extent.mean(0) @ branch.made.axes), 1)
+    longitude, latitude, height = WGS84.to_geodetic(middle[:3])
+    center = math.degrees(latitude), math.degrees(longitude), float(height)
+    return nodes.GeoLOD(geoOrigin=origin, center=center, range=_RANGE * _radius(branch), rootUrl=own, **urls)
+
+
+def _make_tile(ground: Ground, order: Order) -> Made | None:
+    cell, surface = order.cell, make_patch(ground, order.cell, whole=True)
+    if (errors := measure(ground, cell, surface)) is None:
+        return None
+    patch = surface.skirted(cell, order.skirt_depths(ground, errors))
+    positions, normals = patch.place(ground)
+    arrays = shapes.vertex_arrays(
+        ground, cell, patch, normals @ GLTF_FROM_LOCAL[:3, :3].T, order.path(".jpg"), order.is_leaf
+    )
+    look, parts = shapes.appearance(ground, f"{cell.row}.jpg"), _geometries(ground, cell, surface, patch, arrays)
+    write_x3d(Scene(nodes.Shape(appearance=look, geometry=part) for part in parts), order.path(".x3d"))
+    axes, (west, south, east, north) = axes_at(ground, cell), cell.bounds
+    corners = ground.to_local(np.array([west, east]), np.array([south, north]), np.full(2, ground.survey.low))
+    return Made(errors, len(surface.triangles), axes, extent_along(axes, positions if len(positions) else corners))
+
+
+def _geometries(ground: Ground, cell: Cell, surface: Patch, patch: Patch, arrays: dict[str, Floats]) -> list[Node]:
+    """A grid can have neither holes nor skirts, so those are triangles."""
+    (columns, rows), places, origin = map(len, cell.lattice()), _geodetic(ground, patch.points), _origin(ground)
+    geometries, count = [], rows * columns
+    if len(surface.points) == count:
+        step = (places[count - 1] - places[0])[:2] / (rows - 1, columns - 1)
+        grid = {"xDimension": columns, "zDimension": rows, "xSpacing": step[1], "zSpacing": step[0]}
+        attributes = shapes.vertex_nodes({name: array[:count] for name, array in arrays.items()})
+        corner = *places[0, :2], 0
+        geometries.append(
+            nodes.GeoElevationGrid(
+                geoOrigin=origin, geoGridOrigin=corner, height=places[:count, 2], **grid, **attributes
+            )
+        )
+        patch = replace(patch, triangles=patch.triangles[len(surface.triangles) :])
+    if len(patch.triangles):
+        used, index = np.unique(patch.triangles.ravel(), return_inverse=True)
+        attributes = shapes.vertex_nodes({name: array[used] for name, array in arrays.items()})
+        coord = nodes.GeoCoordinate(geoOrigin=origin, point=places[used])
+        geometries.append(nodes.IndexedTriangleSet(index=index, coord=coord, **attributes))
+    return geometries
