@@ -4,7 +4,8 @@ import x3drt
 from tests.support.x3d_files import classic, messages, read, xml
 from x3drt.core.node import Node, resolve
 
-BALL = """PROTO Ball [ inputOutput SFVec3f at 1 0 0 initializeOnly SFFloat size 2 inputOutput SFNode look Appearance { } ] {
+BALL = """PROTO Ball [ inputOutput SFVec3f at 1 0 0 initializeOnly SFFloat size 2
+    inputOutput SFNode look Appearance { } ] {
     DEF T Transform { translation IS at children Shape { appearance IS look geometry Sphere { radius IS size } } } }"""
 MOVER = """PROTO Mover [ inputOnly SFFloat set_f outputOnly SFVec3f out inputOutput SFVec3f at 0 0 0 ] {
     DEF T Transform { translation IS at }
@@ -69,7 +70,8 @@ def test_events_go_in_and_out_through_nested_prototypes(start):
 def test_fan_in_leaves_every_end_of_an_is_with_the_same_value(start):
     # Two events reach the instance in one cascade, the second by a longer way; and the body sends one of its own.
     text = """DEF A Outer { } DEF S Transform { } DEF Slow Transform { } DEF Slower Transform { }
-        ROUTE S.translation TO A.at ROUTE S.scale TO Slow.scale ROUTE Slow.scale TO Slower.scale ROUTE Slower.scale TO A.at"""
+        ROUTE S.translation TO A.at ROUTE S.scale TO Slow.scale ROUTE Slow.scale TO Slower.scale
+        ROUTE Slower.scale TO A.at"""
     scene, browser = start(MOVER + text)
     a = scene["A"]
     scene["S"].translation, scene["S"].scale, a.go = (1, 1, 1), (7, 7, 7), 0.5

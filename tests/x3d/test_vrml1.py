@@ -47,7 +47,8 @@ def test_use_plays_a_node_again_in_the_new_state(vrml1):
     ],
 )
 def test_material_bindings(vrml1, binding, per_vertex, index):
-    scene = vrml1(f"""Coordinate3 {{ point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }} Material {{ diffuseColor [ 1 0 0, 0 1 0 ] }}
+    scene = vrml1(f"""Coordinate3 {{ point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }}
+        Material {{ diffuseColor [ 1 0 0, 0 1 0 ] }}
         MaterialBinding {{ value {binding} }} ShapeHints {{ vertexOrdering CLOCKWISE shapeType SOLID }}
         IndexedFaceSet {{ coordIndex [ 0, 1, 2, -1, 1, 3, 2 ] materialIndex [ 1, 0 ] }}""")
     (faces,) = of_type(scene, "IndexedFaceSet")
@@ -83,5 +84,5 @@ def test_the_other_nodes_convert_and_save(vrml1, tmp_path):
 def test_bombs_and_broken_files_are_refused(vrml1):
     with pytest.raises(X3DError, match="over the limit"):
         vrml1("DEF G0 Cube { }" + "".join(f" DEF G{n + 1} Group {{ USE G{n} USE G{n} }}" for n in range(60)))
-    with pytest.raises(X3DError, match="old.wrl:2: expected }"):
+    with pytest.raises(X3DError, match=r"old\.wrl:2: expected }"):
         vrml1("Separator {")

@@ -49,8 +49,8 @@ PROTO Near [ inputOutput MFNode kids [ DEF Kid Shape { } USE Kid ] initializeOnl
     inputOutput SFNode me USE S initializeOnly MFNode none [ ] url [ "a.js" "ecmascript: x = \"<\";
     y = 1;" ] }
   ROUTE S.done TO G.visible }
-DEF N Near { words [ ] kids [ ] look NULL metadata MetadataSet { name "m" metadata MetadataBoolean { name "b" value TRUE }
-  value [ MetadataDouble { name "d" value [ 0.1 1e300 ] } ] } }
+DEF N Near { words [ ] kids [ ] look NULL metadata MetadataSet { name "m"
+  metadata MetadataBoolean { name "b" value TRUE } value [ MetadataDouble { name "d" value [ 0.1 1e300 ] } ] } }
 DEF F Far { at 0 0 0 }
 Transform { translation 6378137.123456789 0 1e-9 children [ USE N USE F DEF I Inline { url "x y.x3d" } ] }
 IMPORT I.There AS Here EXPORT N AS Shown

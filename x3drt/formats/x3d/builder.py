@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +101,8 @@ def _former_names(cls: type[Node]) -> dict[str, str]:
 
 class Builder:
     def __init__(self, source: Source, encoding: str, parsers: Parsers) -> None:
-        self.source, self.encoding = source, encoding
+        self.source, self.encoding = replace(source, data=b""), encoding
+        self._parsers = parsers
         self.members = Members(parsers)
         self.scene = Scene(url=source.url, diagnostics=source.diagnostics)
         self.scope = Scope(self.scene)
@@ -122,6 +124,7 @@ class Builder:
     def building(self) -> Iterator[None]:
         with collector_paused(), np.errstate(over="ignore"):
             yield
+            self._parsers.release()
             self.end_scope()
             if self.units:
                 from x3drt.formats.x3d.units import convert_to_base_units

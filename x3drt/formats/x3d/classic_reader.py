@@ -17,6 +17,7 @@ from x3drt.formats.x3d.values import Parser, Parsers, unescape
 from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD
 
 _HEADER = re.compile(r"#(VRML|X3D)\s+V?(\d\.\d)")
+_NOT_NEW_NODES = frozenset({"USE", "NULL", "IS"})
 _BOOLEANS = frozenset({"TRUE", "FALSE", "true", "false"})
 #: Takes the nodes of a field that does not exist. It is no attribute of anything.
 _NOWHERE: Any = object()
@@ -77,7 +78,7 @@ class _Reader:
         tokens, builder, take = self._tokens, self._builder, self._tokens.take
         stack, members_of, keywords = builder.stack, builder.members, self._keywords
         members, values = members_of[type(stack[-1])], stack[-1].__dict__
-        outer: list[Field[Any] | None] = []
+        outer: list[tuple[Field[Any] | None, dict[str, Member], dict[str, Any]]] = []
         field: Field[Any] | None
         while True:
             if self._held:
@@ -100,8 +101,7 @@ class _Reader:
                     return
                 if into is None:
                     builder.close()
-                    members, values = members_of[type(stack[-1])], stack[-1].__dict__
-                into = outer.pop()
+                into, members, values = outer.pop()
                 continue
             elif token in keywords:
                 keywords[token]()
@@ -113,38 +113,35 @@ class _Reader:
             else:
                 field = into
             if token == "[" and into is None:
-                outer.append(None)
+                outer.append((None, members, values))
                 into = field
                 if field is not _NOWHERE and field.attribute not in values:
                     values[field.attribute] = field.type.initial
-            elif self._node(token, None if field is _NOWHERE else field):
-                outer.append(into)
-                into, members, values = None, members_of[type(stack[-1])], stack[-1].__dict__
+            elif opened := self._node(token, None if field is _NOWHERE else field):
+                outer.append((into, members, values))
+                into, members, values = None, members_of[type(stack[-1])], opened
 
-    def _node(self, token: str, field: Field[Any] | None) -> bool:
-        """Reads what starts with the token. True if that opened a node."""
+    def _node(self, token: str, field: Field[Any] | None) -> dict[str, Any] | None:
+        """Reads what starts with the token. If that opens a node, gives its values."""
         tokens, builder, name = self._tokens, self._builder, ""
         if token == "DEF":
             name, token = tokens.word(), tokens.take()
-        elif token == "USE":
-            builder.use(tokens.word(), field, tokens.line)
-            return False
-        elif token == "NULL":
-            if field is not None:
+        elif token in _NOT_NEW_NODES:
+            if token == "USE":
+                builder.use(tokens.word(), field, tokens.line)
+            elif token == "IS":
+                self._link(field.name if field else "")
+            elif field is not None:
                 builder.stack[-1].__dict__.setdefault(field.attribute, field.type.initial)
-            return False
-        elif token == "IS":
-            self._link(field.name if field else "")
-            return False
-        line = tokens.line
-        brace = tokens.take()
-        cls = self._classes.get(token)
-        if brace != "{" or (cls is None and (not token or token[0] in '[]{}"')):
-            raise tokens.unexpected(token, "a node") if brace != "{" and cls is None else tokens.unexpected(brace, "{")
+            return None
+        line, cls = tokens.line, self._classes.get(token)
+        if (brace := tokens.take()) != "{":
+            raise tokens.unexpected(token, "a node") if cls is None else tokens.unexpected(brace, "{")
         if cls is None:
+            if not token or token[0] in '[]{}"':
+                raise tokens.unexpected(token, "a node")
             cls = self._classes[token] = builder.class_named(token, line)
-        builder.open(cls, name, field, line)
-        return True
+        return builder.open(cls, name, field, line)
 
     def _other_member(self, name: str) -> tuple[Field[Any] | None, str]:
         """A declaration, an event's IS, or an unknown field. If nodes follow: their field, and their first token."""

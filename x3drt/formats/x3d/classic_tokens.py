@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from x3drt.core.diagnostics import Place, X3DError
 from x3drt.formats.source import Source
 from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 
@@ -36,13 +37,13 @@ def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 class Tokens:
     def __init__(self, source: Source) -> None:
         self.long_lists = LongLists(unix_lines(utf8(source)), b"[]")
-        self._source = source
-        self._text = self.long_lists.rest.decode()
-        self.first_line = self._text[:200].lstrip().partition("\n")[0]
+        self._url = source.url
+        text = self.long_lists.rest.decode()
+        self.first_line = text[:200].lstrip().partition("\n")[0]
         #: The line of the last token taken.
         self.line = 1
         #: The tokens. It never ends: after the last one comes "", again and again.
-        self.stream: Iterator[str] = chain(filter(None, chain.from_iterable(self._stretches())), iter(str, None))
+        self.stream: Iterator[str] = chain(filter(None, chain.from_iterable(self._stretches(text))), iter(str, None))
         self.take = self.stream.__next__
 
     def expect(self, wanted: str) -> None:
@@ -64,14 +65,14 @@ class Tokens:
             items.append(token)
         return items
 
-    def unexpected(self, token: str, wanted: str) -> Exception:
+    def unexpected(self, token: str, wanted: str) -> X3DError:
         found = {"": "the end of the file", '"': "a string that never ends"}.get(token, repr(token[:30]))
-        return self._source.error(f"expected {wanted}, but found {found}", self.line)
+        return X3DError(f"expected {wanted}, but found {found}", Place(self._url, self.line))
 
-    def _stretches(self) -> Iterator[list[str]]:
-        token, stretches = _patterns(_ANY_COMMENT if "*/#" in self._text else _LINE_COMMENT)
+    def _stretches(self, text: str) -> Iterator[list[str]]:
+        token, stretches = _patterns(_ANY_COMMENT if "*/#" in text else _LINE_COMMENT)
         line, find = 1, token.findall
-        for match in stretches.finditer(self._text):
+        for match in stretches.finditer(text):
             if stretch := match[0]:
                 self.line = line
                 line += stretch.count("\n")

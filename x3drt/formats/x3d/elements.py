@@ -95,7 +95,8 @@ class ElementReader:
             if not self._endings:
                 raise self._builder.source.error(f"not an X3D file: its root element is <{tag}>", line)
             if tag.endswith("Signature"):  # XML's own, which X3D's schema allows
-                self._endings.append(self._skip())
+                self._endings.append(None)
+                self._skip()
                 return
         self._endings.append(self._node(cls or self._builder.class_named(tag, line), attributes, line))
 
@@ -115,7 +116,7 @@ class ElementReader:
             into = self._container(parent, cls, container, line)
         if "USE" in attributes:
             builder.use(attributes["USE"], into, line)
-            self._skipping = 1
+            self._skip()
             return None
         values = builder.open(cls, attributes.pop("DEF", ""), into, line)
         if into is None and issubclass(cls, X3DUnknownNode):

@@ -1,7 +1,7 @@
 """Finding the PROTO that an EXTERNPROTO names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from x3drt.components.registry import node_classes
@@ -26,7 +26,7 @@ def link(prototype: Prototype, references: Sequence[str], source: Source, librar
     if built_in and (by_urn or given <= {*built_in.field_spellings, *built_in.ignored_attributes}):
         prototype.node_class = built_in
     else:
-        prototype.fetch = _Finder(prototype, replace(source, data=b""), library)
+        prototype.fetch = _Finder(prototype, source, library)
 
 
 @dataclass(slots=True)

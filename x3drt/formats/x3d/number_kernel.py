@@ -14,7 +14,7 @@ def read_numbers(text: memoryview | bytes, dtype: type[np.generic]) -> Array | N
     """Exactly the numbers that `float` or `int` would give, or None."""
     characters = np.frombuffer(text, np.uint8)
     numbers = np.empty(_count_words(characters), dtype)
-    kind = {np.float32: _SINGLES, np.float64: _DOUBLES}.get(dtype, _INTEGERS)  # type: ignore[arg-type]
+    kind = {np.float32: _SINGLES, np.float64: _DOUBLES}.get(dtype, _INTEGERS)
     return numbers if _read(characters, numbers, kind) else None
 
 

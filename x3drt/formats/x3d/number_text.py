@@ -22,7 +22,7 @@ def number_text(kind: FieldType[Any], value: Any, gap: str, row_gap: str) -> str
     if type(value) is not np.ndarray:
         if kind.dtype is None:
             return row_gap.join([_image(image, gap) for image in ([value] if kind is SFImage else value)])
-        return _plain(value if kind.width > 1 else (value,), gap, row_gap)
+        return _plain(value, gap, row_gap) if kind.width > 1 else _encode(value).decode().removesuffix(".0")
     if kind is SFImage:
         return _image(value, gap)
     if value.size <= _SHORT:

@@ -17,7 +17,7 @@ _FIRST_LINE_END = re.compile(rb"[\r\n]")
 def utf8(source: Source) -> bytes:
     """The file as UTF-8 with no byte-order mark. What cannot be decoded becomes U+FFFD, with a warning."""
     data = source.data
-    encoding = json.detect_encoding(data)
+    encoding: str = json.detect_encoding(data)
     if encoding == "utf-8":
         if data.isascii():
             return data
@@ -69,6 +69,10 @@ class LongLists:
 
     def __bool__(self) -> bool:
         return bool(self._lists)
+
+    def release(self) -> None:
+        """Readers are webs of cycles, which would keep the file in memory until the collector next runs."""
+        self.rest, self._lists = b"", []
 
     def find(self, text: str) -> memoryview | None:
         """The list, if the text is its marker."""

@@ -38,6 +38,9 @@ class Parsers(dict[FieldType[Any], Parser]):
         self._long_lists = long_lists
         self._use_kernel = long_lists.file_size >= _FILE_WORTH_A_KERNEL
 
+    def release(self) -> None:
+        self._long_lists.release()
+
     def __missing__(self, kind: FieldType[Any]) -> Parser:
         parser = self[kind] = self._parser(kind) if kind is SFString else lru_cache(256)(self._parser(kind))
         return parser
@@ -63,12 +66,9 @@ class Parsers(dict[FieldType[Any], Parser]):
 
     def _array(self, dtype: type[np.generic], width: int, text: str) -> Array:
         text = text.strip("[]")
-        numbers = None
-        if "@" in text or (self._use_kernel and len(text) >= _LIST_WORTH_A_KERNEL):
-            numbers = self._long_array(dtype, text)
-        if numbers is None:
-            numbers = _short_array(dtype, text)
-        numbers.setflags(write=False)
+        is_long = "@" in text or len(text) >= _LIST_WORTH_A_KERNEL
+        numbers = self._long_array(dtype, text) if is_long else _short_array(dtype, text)
+        numbers.setflags(False)
         if width == 1:
             return numbers
         if extra := len(numbers) % width:
@@ -91,7 +91,7 @@ class Parsers(dict[FieldType[Any], Parser]):
         return first
 
     def _images(self, text: str) -> tuple[Array, ...]:
-        numbers, images = self._array(np.int32, 1, text), []
+        numbers, images = self._array(np.int32, 1, text), list[Array]()
         while len(numbers):
             if len(numbers) < 3 or numbers[:3].min() < 0 or numbers[2] > 4:
                 if images:
@@ -123,6 +123,8 @@ def strings(text: str) -> tuple[str, ...]:
     bare = text.strip()
     if not bare:
         return ()
+    if bare[0] == bare[-1] == '"' and bare.count('"') == 2 and "\\" not in bare:  # by far the commonest
+        return (bare[1:-1],)
     found = _QUOTED[bare[0]].findall(bare) if bare[0] in _QUOTED else None
     return tuple(map(unescape, found)) if found else (text,)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from x3drt.core.field_types import FieldType, MFString, SFString
+from x3drt.core.field_types import FieldType, MFString, SFBool, SFString
 from x3drt.core.node import Node
 from x3drt.formats.x3d.dialect import Kind, Slot
 from x3drt.formats.x3d.elements import HAS_SCHEME, SOURCE_SCHEMES
@@ -12,7 +12,7 @@ from x3drt.formats.x3d.outline import NO_EXTRAS, Content, Outline, Values
 from x3drt.formats.x3d.values import quoted
 from x3drt.formats.x3d.writer import Text, Writer, indent, instance_parts
 
-_SPECIAL = re.compile("[&<>'\x00-\x1f\ufffe\uffff]")
+_SPECIAL = re.compile("[&<>\x00-\x1f\ufffe\uffff]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 _NOT_FOR_CDATA = re.compile("]]>|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 #: The schema wants the elements of some fields before others.
@@ -61,8 +61,12 @@ class XmlWriter(Writer):
             return
         yield f"{pad}<ProtoDeclare{head}>\n"
         if fields:
-            yield from (f"{inner_pad}<ProtoInterface>\n", *fields, f"{inner_pad}</ProtoInterface>\n")
-        yield from (f"{inner_pad}<ProtoBody>\n", self._statements(scope, depth + 2), f"{inner_pad}</ProtoBody>\n")
+            yield f"{inner_pad}<ProtoInterface>\n"
+            yield from fields
+            yield f"{inner_pad}</ProtoInterface>\n"
+        yield f"{inner_pad}<ProtoBody>\n"
+        yield self._statements(scope, depth + 2)
+        yield f"{inner_pad}</ProtoBody>\n"
         yield f"{pad}</ProtoDeclare>\n"
 
     def _node(self, scope: Outline, node: Node, container: str, depth: int) -> "str | Text":
@@ -130,6 +134,8 @@ class XmlWriter(Writer):
     def _value(self, kind: FieldType[Any], value: Any) -> str:
         if kind is SFString:
             return self._quote(value)
+        if kind is SFBool:
+            return '"true"' if value else '"false"'
         if kind is MFString:
             return self._quote(" ".join(map(quoted, value)))
         return f'"{self.numbers(kind, value)}"'
@@ -139,17 +145,14 @@ class XmlWriter(Writer):
         return "".join(f" {valid(name)}={self._quote(text)}" for name, text in attributes.items())
 
     def _quote(self, text: str) -> str:
-        quote = "'" if '"' in text else '"'
+        if _SPECIAL.search(text):
+            text = _SPECIAL.sub(self._entity, text)
+        return "'" + text.replace("'", "&apos;") + "'" if '"' in text else f'"{text}"'
 
-        def escape(special: re.Match[str]) -> str:
-            character = special[0]
-            if character == "'":
-                return "&apos;" if quote == "'" else character
-            if character not in _ENTITIES:
-                self.dialect.drop(f"the character U+{ord(character):04X}")
-            return _ENTITIES.get(character, "")
-
-        return quote + (_SPECIAL.sub(escape, text) if _SPECIAL.search(text) else text) + quote
+    def _entity(self, special: re.Match[str]) -> str:
+        if special[0] not in _ENTITIES:
+            self.dialect.drop(f"the character U+{ord(special[0]):04X}")
+        return _ENTITIES.get(special[0], "")
 
 
 def _take_source(values: Values) -> str:
