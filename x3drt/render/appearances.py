@@ -116,7 +116,8 @@ class Reading:
     def _side(self, appearance: Appearance, material: Node | None, linear: bool) -> tuple[Style, Sequence[float], int]:
         model, colors, shines = _colors(material)
         first_image, alpha = len(self.images), appearance.alphaMode
-        maps, factor = [], ()
+        maps: list[Map] = []
+        factor: tuple[float, ...] = ()
         if appearance.texture or (material and not _ROLES[model].keys().isdisjoint(material.__dict__)):
             maps, factor = self._maps(appearance, material, model)
         images = self.images[first_image:]

@@ -104,7 +104,8 @@ class _HiddenWindow:
     def __init__(self) -> None:
         import glfw
 
-        self._glfw, self._window = glfw, None
+        self._glfw: Any = glfw
+        self._window = None
         if glfw.init():
             glfw.default_window_hints()
             glfw.window_hint(glfw.VISIBLE, False)

@@ -1,10 +1,9 @@
 """A finished picture."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -27,17 +26,6 @@ class Frame:
         #: uint8 (height, width, 4); opaque, unless the background was given an alpha.
         self.color = color
         self._make_depth = make_depth
-
-    @classmethod
-    def from_buffers(
-        cls, color: Array, depth: Floats, depth_offset: Sequence[float], metres: Callable[[Floats], Floats]
-    ) -> Self:
-        """From OpenGL's buffers: bottom row first, colour premultiplied, depth taken a little off each centre."""
-        color = color[::-1].copy()
-        alpha = color[..., 3:]
-        if alpha.min() < 255:
-            color[..., :3] = (color[..., :3] * np.float32(255) / np.maximum(alpha, 1) + 0.5).clip(0, 255)
-        return cls(color, lambda: metres(_centred(depth, depth_offset)[::-1]))
 
     @cached_property
     def depth(self) -> Floats:
@@ -67,18 +55,3 @@ class Frame:
         """As a .npy file."""
         with replacing(Path(path)) as file:
             np.save(file, self.depth)
-
-
-def _centred(depth: Floats, offset: Sequence[float]) -> Floats:
-    """Moves each value to its pixel's centre, along the gentler of the slopes on either side, so not across an edge.
-
-    The depth buffer is linear over a plane, so there the result is exact.
-    """
-    result = depth.copy()
-    for shift, values, moved in ((offset[0], depth.T, result.T), (offset[1], depth, result)):
-        if shift and len(values) > 2:
-            steps = np.diff(values, axis=0)
-            before, after = np.concatenate([steps[1:2], steps]), np.concatenate([steps, steps[-2:-1]])
-            gentler = np.where(np.abs(before) < np.abs(after), before, after)
-            moved += shift * np.where((np.sign(before) == np.sign(after)) & (values > 0), gentler, 0)
-    return result

@@ -109,7 +109,8 @@ _SIGNATURES = {
     "VertexAttribPointer": "iiiiip",
     "Viewport": "iiii",
 }
-_TYPES = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double, "p": ctypes.c_void_p, "s": ctypes.c_char_p}
+_TYPES: dict[str, Any] = {"i": ctypes.c_int, "f": ctypes.c_float, "d": ctypes.c_double}
+_TYPES |= {"p": ctypes.c_void_p, "s": ctypes.c_char_p}
 #: These wait for the picture, so the workers may as well run meanwhile.
 _WAITING = {"Finish", "ReadPixels"}
 
@@ -156,10 +157,6 @@ def integer(name: int) -> int:
 
 def extensions() -> set[str]:
     return {_call("GetStringi", EXTENSIONS, index).decode() for index in range(integer(NUM_EXTENSIONS))}
-
-
-def switch(capability: int, on: object) -> None:
-    _call("Enable" if on else "Disable", capability)
 
 
 def reserve(buffer: int, size: int, usage: int = STATIC_DRAW) -> None:

@@ -221,5 +221,5 @@ def _textured(mesh: Mesh, geometry: Node | None) -> TexturedMesh:
     field = getattr(geometry, "texCoord", None)
     multi = resolve(field, MultiTextureCoordinate)
     sets = [resolve(one, TextureCoordinateGenerator) for one in (multi.texCoord if multi else [field])]
-    generators = [one and Generator(one.mode, tuple(one.parameter.tolist())) for one in sets]
+    generators = [Generator(one.mode, tuple(one.parameter.tolist())) if one else None for one in sets]
     return TexturedMesh(mesh, tuple(generators) if any(generators) else ())

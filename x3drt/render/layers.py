@@ -54,7 +54,7 @@ class _Layer(NamedTuple):
     row: int
 
     def view(self, camera: Camera, active: bool) -> LayerView:
-        rectangle, viewpoint = Rectangle(0, 0, *camera.size), self.bound(X3DViewpointNode)  # type: ignore[type-abstract]
+        rectangle, viewpoint = Rectangle(0, 0, *camera.size), self.bound(X3DViewpointNode)
         if self.row != TOP_LAYER and (port := resolve(self.tables.leaves("layer").node[self.row].viewport, Viewport)):
             rectangle = rectangle.part(port.fractions())
             camera = replace(camera, size=(max(rectangle.width, 1), max(rectangle.height, 1)))

@@ -46,6 +46,7 @@ class Lens:
         """All that is to be drawn lies between `nearest` and `farthest` along the view."""
         self.camera = camera
         self.rotation, self.position = camera.world_from_eye[:3, :3].T, camera.world_from_eye[:3, 3]
+        self.direction = -self.rotation[2]
         self.near = reach.near or max(min(reach.usual_near, farthest * _NEAR_SHARE), 1e-9)
         if camera.ortho_height:  # depth is even, so the planes close in on the scene
             margin = (farthest - nearest + camera.ortho_height) * _NEAR_SHARE + abs(farthest) * 1e-6

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from x3drt.core.diagnostics import Diagnostics, Severity
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, normalized
 from x3drt.render.lens import Lens
@@ -21,33 +22,22 @@ HEADLIGHT = np.array([[(0, 0, 1, 0), (1, 1, 1, 0), (0, 0, 0, 0), (1, 0, 0, 0), (
 class Lights:
     """A row for each of the scene's light leaves. Nodes are read after an event on a light, and not in every frame."""
 
-    def __init__(self) -> None:
+    def __init__(self, diagnostics: Diagnostics) -> None:
         #: Switched on and shown.
         self.shining: list[bool] = []
         self.edited = True
+        self._diagnostics = diagnostics
         self._read = self._placed = -1
 
     def update(self, tables: SceneTables) -> None:
         leaves = tables.leaves("light")
         if self.edited or leaves.revision != self._read:
             self.edited, self._read, self._placed = False, leaves.revision, -1
-            nodes = leaves.node[: leaves.end].tolist()
-            self._on = np.array([node is not None and node.on for node in nodes], bool)
-            self._local = np.array([_row(node) if node else HEADLIGHT[0] for node in nodes], float).reshape(-1, 5, 4)
+            self._read_nodes(leaves.node[: leaves.end].tolist())
         if tables.revision != self._placed and leaves.end:
             self._placed = tables.revision
-            matrices, world = tables.frames.world[leaves.frame[: leaves.end]], self._local.copy()
-            self._positional = positional = world[:, 0, 3] > 0
-            for vector in (0, 4):
-                world[:, vector, :3] = transforms.transform_vectors(matrices, world[:, vector, :3])
-            places, ways = world[:, 0, :3] + matrices[:, :3, 3], normalized(world[:, 0, :3])
-            world[:, 0, :3], world[:, 4, :3] = np.where(positional[:, None], places, ways), normalized(world[:, 4, :3])
-            # The radius and the attenuation are in the light's own units.
-            scale = transforms.largest_scale(matrices)
-            world[:, 1, 3] *= scale
-            world[:, 3, 1:3] /= scale[:, None] ** (1, 2)
-            self._world = world
-            self.shining = (self._on & tables.shown(leaves) & np.isfinite(world).all((1, 2))).tolist()
+            self._place(tables.frames.world[leaves.frame[: leaves.end]])
+            self.shining = (self._on & tables.shown(leaves) & np.isfinite(self._world).all((1, 2))).tolist()
 
     def seen_by(self, lens: Lens) -> Floats:
         """All the rows, in the eye's frame."""
@@ -58,11 +48,31 @@ class Lights:
         rows[:, ::4, :3] = rows[:, ::4, :3] @ lens.rotation.T
         return rows.astype(np.float32)
 
+    def at_most(self, lights: Floats) -> Floats:
+        """As many as a shape can have: the directional ones, then those nearest the eye."""
+        if len(lights) <= MOST_LIGHTS:
+            return lights
+        self._diagnostics.warn(f"more than {MOST_LIGHTS} lights shine on one shape; those nearest the viewer are used")
+        distances = (lights[:, 0, :3] ** 2).sum(1) * lights[:, 0, 3]
+        return lights[np.argsort(distances, kind="stable")[:MOST_LIGHTS]]
 
-def nearest_lights(lights: Floats) -> Floats:
-    """As many as a shape can have: the directional ones, then those nearest the eye."""
-    distances = (lights[:, 0, :3] ** 2).sum(1) * lights[:, 0, 3]
-    return lights[np.argsort(distances, kind="stable")[:MOST_LIGHTS]]
+    def _read_nodes(self, nodes: list[Any]) -> None:
+        self._on = np.array([node is not None and node.on for node in nodes], bool)
+        self._local = np.array([_row(node) if node else HEADLIGHT[0] for node in nodes], float).reshape(-1, 5, 4)
+        if caster := next((node for node in nodes if node and node.shadows), None):
+            self._diagnostics.report(Severity.WARNING, "shadows are not drawn", caster.source_place, once="shadows")
+
+    def _place(self, matrices: Floats) -> None:
+        self._world = world = self._local.copy()
+        self._positional = positional = world[:, 0, 3] > 0
+        for vector in (0, 4):
+            world[:, vector, :3] = transforms.transform_vectors(matrices, world[:, vector, :3])
+        places, ways = world[:, 0, :3] + matrices[:, :3, 3], normalized(world[:, 0, :3])
+        world[:, 0, :3], world[:, 4, :3] = np.where(positional[:, None], places, ways), normalized(world[:, 4, :3])
+        # The radius and the attenuation are in the light's own units.
+        scale = transforms.largest_scale(matrices)
+        world[:, 1, 3] *= scale
+        world[:, 3, 1:3] /= scale[:, None] ** (1, 2)
 
 
 def _row(light: Any) -> list[tuple[float, ...]]:

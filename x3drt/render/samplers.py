@@ -57,10 +57,12 @@ class Sampling(NamedTuple):
 
 
 class Samplers:
-    def __init__(self, extensions: set[str]) -> None:
+    def __init__(
+        self,
+    ) -> None:
         # In software it would take most of a frame.
         software = b"llvmpipe" in gl.GetString(gl.RENDERER)
-        self._anisotropic = "GL_EXT_texture_filter_anisotropic" in extensions and not software
+        self._anisotropic = not software and "GL_EXT_texture_filter_anisotropic" in gl.extensions()
         self._samplers: dict[Sampling, int] = {}
 
     def bind(self, unit: int, target: int, texture: int, sampling: Sampling) -> None:

@@ -30,6 +30,8 @@ class Scopes:
         self.of_items: Ints = np.zeros(0, np.int64)
         #: The rows of the lights that shine on a whole layer.
         self.global_lights: dict[int, list[int]] = {}
+        #: Some `global` field has changed.
+        self.edited = False
         self._inlines_keep_lights = inlines_keep_lights
         self._own: dict[int, Scope] = {}
         self._global: list[int] = []
@@ -37,13 +39,12 @@ class Scopes:
         self._gathered: object = None
         self._spread: object = None
 
-    def update(self, tables: SceneTables, items: Items, global_version: int) -> None:
-        """`global_version` grows with every event on a `global` field."""
-        gathered = global_version, *(tables.leaves(role).revision for role in ("light", "effect", "layer"))
-        if gathered != self._gathered:
-            self._gathered = gathered
+    def update(self, tables: SceneTables, items: Items) -> None:
+        gathered = [tables.leaves(role).revision for role in ("light", "effect", "layer")]
+        if self.edited or gathered != self._gathered:
+            self.edited, self._gathered, self._spread = False, gathered, None
             self._gather(tables)
-        spread = gathered, items.arrangement, tables.leaves("bindable").revision
+        spread = items.arrangement, tables.leaves("bindable").revision
         if spread != self._spread:
             self._spread = spread
             self._spread_down(tables)

@@ -7,12 +7,11 @@ import numpy as np
 from x3drt.components.clip_plane import ClipPlane
 from x3drt.components.environmental_effects import LocalFog, X3DFogObject
 from x3drt.components.layering import Viewport
-from x3drt.core.diagnostics import Diagnostics
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Array, Floats
 from x3drt.render.layers import LayerView
 from x3drt.render.lens import Lens, Rectangle
-from x3drt.render.lights import HEADLIGHT, MOST_LIGHTS, Lights, nearest_lights
+from x3drt.render.lights import HEADLIGHT, Lights
 from x3drt.render.scopes import Scope, Scopes
 from x3drt.runtime.tables import SceneTables
 
@@ -29,19 +28,12 @@ class Surroundings(dict[int, Setting]):
     """By scope number, made when first asked for. Good for one layer of one frame."""
 
     def __init__(
-        self,
-        tables: SceneTables,
-        scopes: Scopes,
-        lights: Lights,
-        layer: LayerView,
-        lens: Lens,
-        anchor: Floats,
-        diagnostics: Diagnostics,
+        self, tables: SceneTables, scopes: Scopes, lights: Lights, layer: LayerView, lens: Lens, anchor: Floats
     ) -> None:
         self._tables, self._scopes, self._layer, self._lens = tables, scopes.scopes, layer, lens
-        self._shining, self._lights = lights.shining, lights.seen_by(lens)
+        self._lights, self._light_rows = lights, lights.seen_by(lens)
         self._global_lights = scopes.global_lights.get(layer.row, [])
-        self._view, self._diagnostics = lens.uniforms(anchor), diagnostics
+        self._view = lens.uniforms(anchor)
         effects = tables.leaves("effect")
         self._shown_effects = tables.shown(effects).tolist() if effects.end else []
 
@@ -72,11 +64,6 @@ class Surroundings(dict[int, Setting]):
         return setting
 
     def _lights_of(self, scope: Scope) -> Floats:
-        rows = [row for row in (*self._global_lights, *scope.lights) if self._shining[row]]
-        lights = HEADLIGHT[: self._layer.headlight]
-        if rows:
-            lights = np.concatenate([lights, self._lights[rows]])
-        if len(lights) <= MOST_LIGHTS:
-            return lights
-        self._diagnostics.warn(f"more than {MOST_LIGHTS} lights shine on one shape; those nearest the viewer are used")
-        return nearest_lights(lights)
+        rows = [row for row in (*self._global_lights, *scope.lights) if self._lights.shining[row]]
+        headlight = HEADLIGHT[: self._layer.headlight]
+        return self._lights.at_most(np.concatenate([headlight, self._light_rows[rows]])) if rows else headlight

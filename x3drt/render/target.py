@@ -17,7 +17,7 @@ _CHANNELS = {gl.RGBA8: gl.RGBA, gl.R32F: gl.RED, gl.DEPTH_COMPONENT32F: gl.DEPTH
 class Target:
     """A multisampled framebuffer to draw in, and plain ones to read its colour and its depth through.
 
-    Rows count from the bottom. The samples are resolved by a shader of our own, since Mesa's software driver caches
+    The samples are resolved by a shader of our own, since Mesa's software driver caches
     that, and compiles those of glBlitFramebuffer anew in every process, which takes longer than a small picture.
     """
 
@@ -64,12 +64,17 @@ class Target:
         self.bind()
 
     def read_color(self) -> Array:
+        """RGBA as a picture has it: top row first, and not premultiplied."""
         self._resolve(self._color, self._samples, self._plain_color)
         pixels = np.empty((*self.size[::-1], 4), np.uint8)
         gl.ReadPixels(0, 0, *self.size, gl.RGBA, gl.UNSIGNED_BYTE, gl.pointer(pixels))
-        return pixels
+        alpha = pixels[..., 3:]
+        if alpha.min() < 255:
+            pixels[..., :3] = (pixels[..., :3] * np.float32(255) / np.maximum(alpha, 1) + 0.5).clip(0, 255)
+        return pixels[::-1].copy()
 
     def read_depth(self, x: int, y: int, width: int, height: int) -> Floats:
+        """Rows count from the bottom."""
         gl.BindFramebuffer(gl.READ_FRAMEBUFFER, self._plain_depth)
         depth = np.empty((height, width), np.float32)
         gl.ReadPixels(x, y, width, height, gl.RED, gl.FLOAT, gl.pointer(depth))
@@ -112,3 +117,18 @@ class Target:
             self.close()
             raise X3DError(f"OpenGL has no room for a picture of {self.size[0]}x{self.size[1]}: try a smaller size")
         return self._framebuffers[-1]
+
+
+def centred_depth(depth: Floats, offset: Sequence[float]) -> Floats:
+    """Moves each value to its pixel's centre, along the gentler of the slopes on either side, so not across an edge.
+
+    The depth buffer is linear over a plane, so there the result is exact.
+    """
+    result = depth.copy()
+    for shift, values, moved in ((offset[0], depth.T, result.T), (offset[1], depth, result)):
+        if shift and len(values) > 2:
+            steps = np.diff(values, axis=0)
+            before, after = np.concatenate([steps[1:2], steps]), np.concatenate([steps, steps[-2:-1]])
+            gentler = np.where(np.abs(before) < np.abs(after), before, after)
+            moved += shift * np.where((np.sign(before) == np.sign(after)) & (values > 0), gentler, 0)
+    return result
