@@ -87,6 +87,11 @@ def test_contours_are_in_the_units_of_the_knots_and_may_leave_the_surface():
     assert area(trimmed([(-50, 0), (3, 0), (3, 90), (-50, 90)], uKnot=[2, 2, 6, 6])) == pytest.approx(0.25)
 
 
+def test_a_tangle_of_contours_is_refused_before_it_fills_memory():
+    with pytest.raises(X3DError, match="over the limit"):
+        trimmed(np.random.default_rng(1).random((20_000, 2)))
+
+
 def test_swept_and_swung_surfaces():
     line = make("NurbsCurve", controlPoint=coordinates([(0, 0, 0), (3, 0, 0)]), order=2)
     tube = make("NurbsSweptSurface", crossSectionCurve=circle_2d(), trajectoryCurve=line).make_mesh()
@@ -96,7 +101,16 @@ def test_swept_and_swung_surfaces():
     assert area(cone) == pytest.approx(15 * math.pi, rel=0.01)
 
 
-@pytest.mark.parametrize("fields", [{"uOrder": 3}, {"vOrder": 1}, {"uDimension": 9}, {"uTessellation": 2**31 - 1}])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"uOrder": 3},
+        {"vOrder": 1},
+        {"uDimension": 9},
+        {"uDimension": -2, "vDimension": -2},
+        {"uTessellation": 2**31 - 1},
+    ],
+)
 def test_a_surface_that_makes_no_sense_is_refused(fields):
     with pytest.raises(X3DError):
         make("NurbsPatchSurface", controlPoint=coordinates(np.zeros((4, 3))), **FLAT | fields).make_mesh()

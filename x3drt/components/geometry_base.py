@@ -116,7 +116,7 @@ def bind(values: Floats | None, index: Ints = NO_INDEX, per_vertex: bool = True)
 _NO_POINTS = np.zeros((0, 3), np.float32)
 
 
-class X3DGeometryNode(Geometry, component="Rendering"):
+class X3DGeometryNode(Geometry, component="Rendering", container_field="geometry"):
     pass
 
 

@@ -176,6 +176,8 @@ class HAnimHumanoid(X3DDeformerNode, X3DTransformFields, X3DChildNode, X3DBounde
     version = Field(SFString, "2.0")
     viewpoints = Field(MFNode, accepts="HAnimSite")
 
+    shortfall = "`skinBindingCoords` and `skinBindingNormals` are not used, and geometry in `skin` needs a Shape"
+
     def group_members(self) -> Sequence[Node]:
         return *self.skeleton, *self.skin, *self.viewpoints
 

@@ -43,10 +43,10 @@ def basis(order: int, controls: Floats, knots: Floats, closed: bool) -> tuple[Ba
     return fit_basis(order, controls, knots, closed)
 
 
-def sample_count(tessellation: int, controls: int, scale: float = 1) -> int:
+def sample_count(tessellation: int, controls: int, order: int, scale: float) -> int:
     """How many points a `tessellation` field asks for."""
     pieces = max(1, scale * (tessellation if tessellation > 0 else (-tessellation or 2) * controls))
-    limits.GENERATED_POINTS.check(pieces)
+    limits.GENERATED_POINTS.check(pieces * order)  # each is a blend of that many
     return int(pieces) + 1
 
 
@@ -65,7 +65,7 @@ def _sample(node: Any, points: Floats, scale: float = 1) -> Floats:
     curve = _curve(node, points)
     if curve is None:
         return points
-    samples = curve.points(np.linspace(0, 1, sample_count(node.tessellation, len(points), scale)))
+    samples = curve.points(np.linspace(0, 1, sample_count(node.tessellation, len(points), node.order, scale)))
     if np.abs(samples[0] - samples[-1]).max() <= 1e-9 * np.abs(samples).max():
         samples[-1] = samples[0]  # what is swept along it closes only on equal points
     return samples

@@ -33,6 +33,7 @@ from x3drt.geometry.splines import Surface, homogeneous
 from x3drt.geometry.trimming import trim_grid
 
 _NO_VALUES = np.zeros(0)
+_FAR = 1e12  # in cells; a contour that reaches further is cut short
 
 
 class X3DNurbsSurfaceFields(Node, component="NURBS"):
@@ -49,7 +50,7 @@ class X3DNurbsSurfaceFields(Node, component="NURBS"):
         rows, columns = self.vDimension, self.uDimension
         if not (len(points) and rows and columns):
             return None
-        if not 0 < rows * columns <= len(points):
+        if rows < 0 or not 0 < rows * columns <= len(points):
             raise X3DError(f"uDimension {columns} and vDimension {rows} do not fit {len(points)} control points")
         controls = homogeneous(points[: rows * columns], weights).reshape(rows, columns, -1)
         u, controls = basis(self.uOrder, controls.swapaxes(0, 1), self.uKnot, getattr(self, "uClosed", False))
@@ -80,9 +81,9 @@ class X3DNurbsSurfaceGeometryNode(X3DParametricGeometryNode, X3DNurbsSurfaceFiel
         surface = self.surface(controls, self.weight)
         if surface is None:
             return None
-        columns = sample_count(self.uTessellation, self.uDimension, self.tessellation_scale)
-        rows = sample_count(self.vTessellation, self.vDimension, self.tessellation_scale)
-        limits.GENERATED_POINTS.check(rows * columns)
+        columns = sample_count(self.uTessellation, self.uDimension, self.uOrder, self.tessellation_scale)
+        rows = sample_count(self.vTessellation, self.vDimension, self.vOrder, self.tessellation_scale)
+        limits.GENERATED_POINTS.check(max(rows, self.vDimension) * columns)
         u, v = np.linspace(0, 1, columns), np.linspace(0, 1, rows)
         points, origin = recentred(surface.points(u, v).reshape(-1, 3))
         grids = [points.reshape(rows, columns, 3), surface.normals(u, v), self._texture(controls, u, v)]
@@ -90,7 +91,8 @@ class X3DNurbsSurfaceGeometryNode(X3DParametricGeometryNode, X3DNurbsSurfaceFiel
         if outlines := self.outlines():
             start, end = np.transpose([surface.u.domain, surface.v.domain])
             in_cells = [(outline - start) / (end - start) * (columns - 1, rows - 1) for outline in outlines]
-            triangles, added = trim_grid(rows, columns, in_cells)
+            in_cells = [outline.clip(-_FAR, _FAR) for outline in in_cells]
+            triangles, added = trim_grid(rows, columns, in_cells, limits.GENERATED_POINTS.check)
             arrays = [
                 np.vstack([a, bilinear(g, *added.T)], dtype=np.float32) for a, g in zip(arrays, grids, strict=True)
             ]
@@ -103,10 +105,13 @@ class X3DNurbsSurfaceGeometryNode(X3DParametricGeometryNode, X3DNurbsSurfaceFiel
     def _texture(self, controls: Floats, u: Floats, v: Floats) -> Floats:
         """From a surface of its own, from one coordinate for each control point, or else once over the whole."""
         own = resolve(self.texCoord, NurbsTextureCoordinate)
-        surface = own and own.surface(own.controlPoint, own.weight)
+        surface = own.surface(own.controlPoint, own.weight) if own else None
         for bound in textures_in(self.texCoord, controls)[0][:1]:
             surface = self.surface(bound.values.take(np.arange(len(controls)), 0, mode="clip"), _NO_VALUES)
-        return surface.points(u, v) if surface else unit_square(len(u), len(v))
+        if surface is None:
+            return unit_square(len(u), len(v))
+        limits.GENERATED_POINTS.check(len(surface.controls) * len(u))
+        return surface.points(u, v)
 
 
 class NurbsPatchSurface(X3DNurbsSurfaceGeometryNode, container_field="geometry"):

@@ -4,7 +4,7 @@ Level lines through every corner and crossing cut the plane into slabs. In a sla
 counting their directions from the left tells which gaps are inside. Gaps between the same two edges are joined again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from x3drt.geometry.runs import run_items
 
 _ROUNDS = 12  # of looking for crossings; each finds those of edges that are neighbours by then
 _TOUCHING = 1e-9
+
+#: Told how many points a step is about to make, which tangled outlines can square. It may raise.
+Guard = Callable[[float], None]
 
 
 def trapezoid_triangles(corners: Floats) -> Ints:
@@ -28,14 +31,14 @@ def outline_edges(outlines: Sequence[Floats]) -> Floats:
     return np.concatenate([np.zeros((0, 2, 2)), *rings])
 
 
-def fill(edges: Floats, weights: Ints | int = 1) -> Floats:
+def fill(edges: Floats, weights: Ints | int = 1, guard: Guard = lambda _: None) -> Floats:
     """(n, 4, 2) trapezoids, from the lower left corner round, where the edges wind counter-clockwise on balance.
 
     An edge of weight 0 only divides: no trapezoid reaches across it, or across the level of one of its ends.
     """
     heights = edges[..., 1]
     windings = np.sign(heights[:, 0] - heights[:, 1]).astype(np.int32) * weights
-    levels, slab, edge, x = _slice_at_crossings(edges)
+    levels, slab, edge, x = _slice_at_crossings(edges, guard)
     inside = np.flatnonzero((np.cumsum(windings[edge])[:-1] > 0) & (np.diff(x) > _TOUCHING).any(0))
     inside = inside[np.lexsort((edge[inside + 1], edge[inside]))]
     breaks = np.ones(len(inside) + 1, bool)
@@ -49,11 +52,11 @@ def fill(edges: Floats, weights: Ints | int = 1) -> Floats:
     return np.array(ends[0] + ends[1][::-1]).transpose(2, 0, 1)
 
 
-def _slice_at_crossings(edges: Floats) -> tuple[Floats, Ints, Ints, Floats]:
+def _slice_at_crossings(edges: Floats, guard: Guard) -> tuple[Floats, Ints, Ints, Floats]:
     levels, crossings = np.zeros(0), edges[..., 1]
     for _ in range(_ROUNDS):
         levels = np.union1d(levels, crossings)
-        slab, edge, x = _slice(edges, levels)
+        slab, edge, x = _slice(edges, levels, guard)
         gaps = np.diff(x)
         crossed = (slab[1:] == slab[:-1]) & (gaps < -_TOUCHING).any(0)
         if not crossed.any():
@@ -63,9 +66,10 @@ def _slice_at_crossings(edges: Floats) -> tuple[Floats, Ints, Ints, Floats]:
     return levels, slab, edge, x
 
 
-def _slice(edges: Floats, levels: Floats) -> tuple[Ints, Ints, Floats]:
+def _slice(edges: Floats, levels: Floats, guard: Guard) -> tuple[Ints, Ints, Floats]:
     """Each edge in each slab that it runs through, from left to right: the slab, the edge, its x below and above."""
     first, last = np.sort(np.searchsorted(levels, edges[..., 1]), 1).T
+    guard(4 * int((last - first).sum()))
     slab, edge = run_items(first, last - first), np.repeat(np.arange(len(edges)), last - first)
     (x0, y0), (x1, y1) = edges[edge].transpose(1, 2, 0)
     x = x0 + (x1 - x0) * (levels[[slab, slab + 1]] - y0) / (y1 - y0)

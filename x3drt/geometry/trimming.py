@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from x3drt.geometry.arrays import Floats, Ints
-from x3drt.geometry.filling import fill, outline_edges, trapezoid_triangles
+from x3drt.geometry.filling import Guard, fill, outline_edges, trapezoid_triangles
 from x3drt.geometry.runs import grid_triangles, run_items
 
 
-def trim_grid(rows: int, columns: int, outlines: Sequence[Floats]) -> tuple[Ints, Floats]:
+def trim_grid(rows: int, columns: int, outlines: Sequence[Floats], guard: Guard) -> tuple[Ints, Floats]:
     """Triangles, and the (column, row) of the points that they need beyond the grid's own, which come first.
 
     Outlines are in units of cells. A counter-clockwise one keeps what is inside it, and a clockwise one cuts that out.
@@ -18,8 +18,8 @@ def trim_grid(rows: int, columns: int, outlines: Sequence[Floats]) -> tuple[Ints
     edges = outline_edges(outlines)
     if min(map(_area, outlines)) < -max(map(_area, outlines)):  # the outermost is a hole
         edges = np.concatenate([edges, outline_edges([size * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])])])
-    walls = _walls(edges, size)
-    parts = fill(np.concatenate([edges, walls]), np.repeat([1, 0], [len(edges), len(walls)]))
+    walls = _walls(edges, size, guard)
+    parts = fill(np.concatenate([edges, walls]), np.repeat([1, 0], [len(edges), len(walls)]), guard)
     centres = parts.mean(1)
     corners = parts[((centres > 0) & (centres < size)).all(1)]
     low, high = corners[:, 0], corners[:, 2]
@@ -36,10 +36,11 @@ def _area(outline: Floats) -> float:
     return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
 
 
-def _walls(edges: Floats, size: Ints) -> Floats:
+def _walls(edges: Floats, size: Ints, guard: Guard) -> Floats:
     """Upright edges one row high: along both sides of the grid, and of every cell that an edge may touch."""
     spans = np.abs(edges[:, 1] - edges[:, 0]).max(1)
-    steps = np.minimum(spans, 8 * size.max()).astype(np.int32) + 2
+    steps = np.fmin(spans, 8 * size.max()).astype(np.int32) + 2
+    guard(int(steps.sum()))
     edge = np.repeat(np.arange(len(edges)), steps)
     share = run_items(np.zeros_like(steps), steps) / (steps[edge] - 1)
     samples = edges[edge, 0] + (edges[edge, 1] - edges[edge, 0]) * share[:, None]
