@@ -115,7 +115,7 @@ def corners(parts):
     """The world position of each corner of each point, segment or triangle."""
     found = [
         transform_points(matrix, mesh.positions if mesh.indices is None else mesh.positions[mesh.indices])
-        for _, mesh, _, matrices, _ in parts
+        for _, mesh, _, matrices, *_ in parts
         for matrix in matrices
     ]
     return np.concatenate(found) if found else np.zeros((0, 3))
