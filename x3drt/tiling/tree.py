@@ -17,6 +17,8 @@ from x3drt.tiling.workspace import CONTENT
 
 #: glTF has Y up and tiles have Z up. Content is written as `glb_bytes(model.moved(GLTF_FROM_LOCAL))`.
 GLTF_FROM_LOCAL = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+#: A texel counts as an error of this many times its size: at the usual 16 pixels of error, it then covers two.
+TEXEL_ERROR = 8
 
 
 @dataclass

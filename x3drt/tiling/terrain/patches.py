@@ -13,9 +13,8 @@ from x3drt.tiling.terrain.imagery import texture_coordinates
 from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.sunlight import gradient
 from x3drt.tiling.terrain.tints import height_tints
+from x3drt.tiling.tree import TEXEL_ERROR
 
-#: A texel counts as an error of this many times its size: at the usual 16 pixels of error, it then covers two.
-_TEXEL_ERROR = 8
 #: The same for a step of the lattice, where that holds baked light.
 _LIGHT_ERROR = 3
 #: In samples, for finding the slope.
@@ -116,5 +115,5 @@ def measure(ground: Ground, cell: Cell, patch: Patch) -> Errors | None:
     if ground.imagery:
         low, high = np.reshape(cell.bounds, (2, 2))
         texel = (high - low) / np.subtract(ground.imagery.texture_size(cell.bounds, False), 1)
-        lacks.append(_TEXEL_ERROR * (texel * ground.cell_metres * (texel > 1.001 * ground.imagery.pixel)).max())
+        lacks.append(TEXEL_ERROR * (texel * ground.cell_metres * (texel > 1.001 * ground.imagery.pixel)).max())
     return Errors(max(errors), float(max(*errors, *lacks)))
