@@ -6,7 +6,9 @@ Names are imported when first used, so that the command line starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from x3drt.core.version import VERSION
+
+__version__ = VERSION
 
 _HOMES = {
     "Browser": "api.browser",

@@ -8,9 +8,9 @@ from importlib import import_module
 
 import click
 
-from x3drt import __version__
 from x3drt.cli import commands
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.version import VERSION
 
 
 def _load_nodes(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> None:
@@ -41,7 +41,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="x3drt")
+@click.version_option(VERSION, prog_name="x3drt")
 @_with_nodes
 def x3drt() -> None:
     """View, render, check and convert X3D, VRML, glTF and 3D Tiles.

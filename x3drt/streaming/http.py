@@ -11,10 +11,10 @@ from urllib.request import getproxies, proxy_bypass
 import urllib3
 from urllib3 import exceptions
 
-from x3drt import __version__
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.fetching import Download
+from x3drt.core.version import VERSION
 from x3drt.formats.source import inflate
 from x3drt.streaming.disk_cache import DiskCache
 
@@ -24,7 +24,7 @@ _ATTEMPTS = 7
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 30.0
 #: A host that cannot be reached is left alone for this many seconds.
 _UNREACHABLE_FOR = 5.0
-_HEADERS = {"User-Agent": f"x3drt/{__version__}", "Accept-Encoding": "gzip"}
+_HEADERS = {"User-Agent": f"x3drt/{VERSION}", "Accept-Encoding": "gzip"}
 
 Reply = tuple[int, Mapping[str, str], bytes]
 

@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from x3drt import __version__
 from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.version import VERSION
 from x3drt.formats.x3d.writing import X3D_SUFFIXES
 from x3drt.tiling.job import Job, Progress, no_progress
 from x3drt.tiling.kinds import common_kind
@@ -102,5 +102,5 @@ def _top_file(output: Path, options: Options) -> tuple[Path, Options]:
 
 def _fingerprint(paths: list[Path], options: Options, name: str) -> str:
     files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-    job = __version__, files, replace(options, workers=None, scheduler=None), name
+    job = VERSION, files, replace(options, workers=None, scheduler=None), name
     return hashlib.sha256(ascii(job).encode()).hexdigest()

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from x3drt import __version__
+from x3drt.core.version import VERSION
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.transforms import IDENTITY
 from x3drt.geometry.volumes import corners, place_volumes
@@ -63,7 +63,7 @@ def write_tileset(tree: TileTree, path: Path) -> None:
     if not np.array_equal(tree.frame, IDENTITY):
         root = {"transform": tree.frame.T.ravel().tolist()} | root
     header = {
-        "asset": {"version": "1.1", "generator": f"x3drt {__version__}"},
+        "asset": {"version": "1.1", "generator": f"x3drt {VERSION}"},
         "geometricError": max(float(size), 2 * float(tree.root.error), 1.0),
     }
     path.write_bytes(msgspec.json.encode(header | tree.header | {"root": root}))

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from x3drt import __version__
 from x3drt.components.core import X3DBindableNode
 from x3drt.components.inert import node_class
 from x3drt.components.object_model import node_facts
@@ -21,6 +20,7 @@ from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Grouping, Loadable, LoadState
 from x3drt.core.routes import Route
 from x3drt.core.scene import Scene
+from x3drt.core.version import VERSION
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.source import Source
 from x3drt.geometry import blending, transforms
@@ -87,7 +87,7 @@ class Host:
         sys.stderr.write(text)
 
     def do_status(self) -> dict[str, Any]:
-        return {"version": __version__, "time": self._world.now, "frameRate": self._world.frame_rate}
+        return {"version": VERSION, "time": self._world.now, "frameRate": self._world.frame_rate}
 
     def do_hsv(self, rgb: list[float]) -> list[float]:
         return blending.hsv_from_rgb(np.array(rgb, np.float64)).tolist()
