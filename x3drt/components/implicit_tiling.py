@@ -18,9 +18,9 @@ Address = tuple[int, int, int, int]
 class ImplicitTiling(Node, component="Tiles", container_field="implicitTiling"):
     """The URLs here and in the Tile's content are templates, with {level}, {x}, {y} and {z}."""
 
-    subdivisionScheme = Field(SFString, "QUADTREE", INITIALIZE_ONLY)
-    subtreeLevels = Field(SFInt32, 1, INITIALIZE_ONLY)
-    availableLevels = Field(SFInt32, 1, INITIALIZE_ONLY)
+    subdivisionScheme = Field(SFString, "QUADTREE", INITIALIZE_ONLY, choices=("QUADTREE", "OCTREE"))
+    subtreeLevels = Field(SFInt32, 1, INITIALIZE_ONLY, within="[1,)")
+    availableLevels = Field(SFInt32, 1, INITIALIZE_ONLY, within="[1,)")
     subtreeUrl = Field(MFString, access=INITIALIZE_ONLY)
 
     def link(self, root: "Tile", address: Address = (0, 0, 0, 0)) -> Inline:

@@ -74,6 +74,19 @@ def node_facts(name: str) -> NodeFacts | None:
     return _facts(name) if name in _blocks() else None
 
 
+def declared_facts(cls: type[Node]) -> NodeFacts:
+    """The like for any class, from its own declaration. The fields that it has from the standard keep their limits."""
+    names = [base.type_name for base in cls.__mro__ if issubclass(base, Node)]
+    bases = [_facts(name) for name in names[1:] if name in _blocks()]
+    inherited = {name: facts for base in bases[::-1] for name, facts in base.fields.items()}
+    fields = {}
+    for name, field in cls.node_fields.items():
+        interval = _interval(field.within.replace(" ", "")) or (inherited[name].interval if name in inherited else None)
+        limits = interval, field.accepts, field.choices, bool(field.choices)
+        fields[name] = FieldFacts(name, field.type, field.access, field.default, *limits, "")
+    return NodeFacts(cls.type_name, cls.component, 1, cls.container_field, frozenset(names), fields)
+
+
 def is_a(cls: type[Node], kinds: tuple[str, ...]) -> bool:
     """Whether nodes of the class are of one of the standard's types, as `Field.accepts` names them."""
     facts = node_facts(cls.type_name)

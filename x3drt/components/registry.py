@@ -9,6 +9,7 @@ from types import ModuleType
 
 from x3drt import components
 from x3drt.components import plugins
+from x3drt.components.plugin_checks import guard
 from x3drt.core import urls
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.node import Node
@@ -18,24 +19,28 @@ from x3drt.core.node import Node
 def node_classes() -> dict[str, type[Node]]:
     """Every node that a file can name and that does something. Abstract and private classes are left out."""
     names = [found.name for found in pkgutil.walk_packages(components.__path__, components.__name__ + ".")]
-    modules = [*map(importlib.import_module, names), *plugins.installed_modules()]
-    return {cls.type_name: cls for module in modules for cls in _defined_in(module)}
+    built_in = [cls for name in names for cls in _defined_in(importlib.import_module(name))]
+    installed = [cls for module in plugins.installed_modules() for cls in _defined_in(module)]
+    for cls in installed:
+        guard(cls)
+    return {cls.type_name: cls for cls in (*built_in, *installed)}
 
 
-def load_nodes(path: str | os.PathLike[str]) -> list[type[Node]]:
+def load_nodes(source: str | os.PathLike[str] | type[Node]) -> list[type[Node]]:
     """Runs a plug-in file, or those in a folder, and makes their nodes known to every reader. Returns those nodes.
 
-    A plug-in node takes the place of a built-in one of the same name.
+    A node class may be given in place of a path. A plug-in node takes the place of a built-in one of the same name.
     """
-    classes = [cls for module in plugins.modules_at(Path(path)) for cls in _defined_in(module)]
-    if not classes:
-        raise X3DError("declares no node class", Place(urls.from_source(Path(path))))
+    if isinstance(source, type):
+        classes = [source]
+    else:
+        classes = [cls for module in plugins.modules_at(Path(source)) for cls in _defined_in(module)]
+        if not classes:
+            raise X3DError("declares no node class", Place(urls.from_source(Path(source))))
+    for cls in classes:
+        guard(cls)
     node_classes().update((cls.type_name, cls) for cls in classes)
     return classes
-
-
-def is_plugin(cls: type[Node]) -> bool:
-    return not cls.__module__.startswith("x3drt.")
 
 
 def _defined_in(module: ModuleType) -> list[type[Node]]:

@@ -16,7 +16,7 @@ Hooks take all the affected nodes of a class at once, so that numpy can do the w
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from x3drt.core.diagnostics import Diagnostics
@@ -114,6 +114,7 @@ def on(*fields: str) -> Callable[[Callable[[Any, Any, Context], None]], Any]:
     """Makes a method `(self, value, context)` the handler of events on the fields."""
 
     def adapt(method: Callable[[Any, Any, Context], None]) -> Handler:
+        @wraps(method)
         def each(nodes: Batch[Any], values: Sequence[Any], context: Context) -> None:
             for node, value in zip(nodes, values, strict=True):
                 method(node, value, context)

@@ -34,6 +34,8 @@ class _Leg(NamedTuple):
 class Cascade:
     def __init__(self, context: Context) -> None:
         self.watchers: list[Watcher] = []
+        #: Told of the events that go out on their fields' ROUTEs, whether there are any or not.
+        self.tracers: list[Watcher] = []
         #: How many batches each field has had.
         self.versions: Counter[Field[Any]] = Counter()
         self.lock = context.scene.lock
@@ -125,6 +127,8 @@ class Cascade:
                 if not nodes:
                     return
             earlier.update(nodes)
+        for tracer in self.tracers:
+            tracer(field, nodes, values)
         for target_field, targets, picks in self._plan(field, nodes):
             self._queue.append((target_field, targets, [values[pick] for pick in picks]))
 

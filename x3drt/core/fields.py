@@ -1,5 +1,6 @@
 """Field declarations. Parsers, writers, ROUTEs and scripts all read these."""
 
+import re
 from collections.abc import Mapping
 from enum import Enum
 from types import MappingProxyType
@@ -24,6 +25,7 @@ class Field(Generic[T]):
     """One field, declared as an attribute of a node class: `radius = Field(SFFloat, 1, INITIALIZE_ONLY)`.
 
     `accepts` names the node types that a node field takes, joined by `|`. `also` gives other names for the field.
+    `within`, an interval such as "(0,)" or "[0,1]", and `choices` say which values a new node's schema allows.
     A `deferrable` field's value can be made when it is first read; see `Node.defer_field`.
     """
 
@@ -41,9 +43,15 @@ class Field(Generic[T]):
         *,
         accepts: str = "",
         also: tuple[str, ...] = (),
+        within: str = "",
+        choices: tuple[str, ...] = (),
         deferrable: bool = False,
     ) -> None:
-        self.type, self.access = type, access
+        if not (isinstance(type, FieldType) and isinstance(access, Access)):
+            raise TypeError("write Field(types.SFFloat, 1, INPUT_OUTPUT): a type, then a default, then an access")
+        if within and not re.fullmatch(r"[(\[]( *(-?\d*\.?\d+(e-?\d+)?)? *[,)\]]){2}", within):
+            raise ValueError(f'within is an interval such as "(0,)" or "[0,1]", not {within!r}')
+        self.type, self.access, self.within, self.choices = type, access, within, choices
         self.default = type.initial if default is None else type.coerce(default)
         self.accepts, self.also, self.deferrable = tuple(filter(None, accepts.split("|"))), also, deferrable
         self.receives = access in (INPUT_ONLY, INPUT_OUTPUT)

@@ -68,6 +68,8 @@ class Node:
         cls._collect_fields()
         inherited = {field.name: handler for base in cls.__mro__[:0:-1] for field, handler in _handlers(base)}
         own = {name: method for method in vars(cls).values() for name in getattr(method, "handles", ())}
+        for name in own.keys() - cls.node_fields:
+            raise TypeError(f"{cls.type_name} has no field {name} to handle{did_you_mean(name, cls.node_fields)}")
         cls.event_handlers = {cls.node_fields[name]: handler for name, handler in (inherited | own).items()}
         hooks = ("on_start", "on_stop", "on_tick", "on_events_processed")
         cls.has_lifecycle = any(cls.overrides(hook) for hook in hooks)

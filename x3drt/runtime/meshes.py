@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from x3drt.components.plugin_checks import checked_meshes, is_plugin
 from x3drt.core.behaviour import Batch, by_class
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fields import Field
@@ -59,6 +60,8 @@ class Meshes:
                 return [*self._make(Batch(nodes[:half])), *self._make(Batch(nodes[half:]))]
             self._diagnostics.error(f"{nodes[0].type_name}: {error.message}", nodes[0].source_place)
             return [None]
+        if is_plugin(type(nodes[0])):
+            meshes = checked_meshes(nodes, meshes)
         for at, mesh in enumerate(meshes):
             if mesh is not None and mesh.warning:
                 self._diagnostics.error(f"{nodes[at].type_name}: {mesh.warning}", nodes[at].source_place)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from x3drt.components.inert import X3DUnknownNode
-from x3drt.components.object_model import FieldFacts, is_a, node_facts
+from x3drt.components.object_model import FieldFacts, declared_facts, is_a, node_facts
+from x3drt.components.plugin_checks import is_plugin
 from x3drt.core.diagnostics import Severity, did_you_mean
 from x3drt.core.field_types import MFString, SFString
 from x3drt.core.fields import Field
@@ -80,6 +81,7 @@ def _links(scene: Scene) -> Iterator[tuple[Node, object]]:
 @per_class
 def _rules(cls: type[Node]) -> list[tuple[str, Field[Any], FieldFacts | None]]:
     standard = None if issubclass(cls, PrototypeInstance) else node_facts(cls.type_name)
+    standard = declared_facts(cls) if is_plugin(cls) else standard
     rules = []
     for name, field in cls.node_fields.items():
         facts = standard.fields.get(name) if standard and name not in cls.own_fields else None

@@ -177,7 +177,7 @@ def _field_faults(tile: Tile) -> Iterator[str]:
         return
     if tile.geometricError < 0:
         yield "geometricError is negative"
-    words = {"refine": ("ADD", "REPLACE"), "distanceMode": ("NEAREST", "CENTER"), "contentUpAxis": ("X", "Y", "Z")}
+    words = {name: field.choices for name, field in tile.node_fields.items() if field.choices}
     for name, known in words.items():
         if getattr(tile, name) not in ("", *known):
             yield f"{name} cannot be {getattr(tile, name)!r}; it takes {', '.join(known)}"
