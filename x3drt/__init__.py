@@ -25,6 +25,7 @@ _HOMES = {
     "load_nodes": "components.registry",
     "save": "api.saving",
     "tileset_metadata": "api.tileset_access",
+    "trace_events": "operations.workbench.events",
     "validate": "operations.validation.validator",
     "tile": "tiling.making",
     "view": "viewer.viewer",
@@ -46,6 +47,7 @@ __all__ = [
     "save",
     "tile",
     "tileset_metadata",
+    "trace_events",
     "validate",
     "view",
 ]
@@ -63,6 +65,7 @@ if TYPE_CHECKING:
     from x3drt.core.scene import Scene
     from x3drt.operations.conversion.converting import convert
     from x3drt.operations.validation.validator import validate
+    from x3drt.operations.workbench.events import trace_events
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings

@@ -1,0 +1,1 @@
+"""For people who write the standard: what a node's declaration gives, a starter folder, and event traces."""
