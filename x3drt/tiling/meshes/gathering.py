@@ -1,0 +1,114 @@
+"""The inputs as pieces in one frame."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.core import limits
+from x3drt.core.diagnostics import X3DError
+from x3drt.formats.export.model import Part, Surface
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.tiling.job import Job
+from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model
+from x3drt.tiling.placement import Placement, place
+from x3drt.tiling.points.projection import to_local
+from x3drt.tiling.tree import GLTF_FROM_LOCAL
+
+_Y_UP = GLTF_FROM_LOCAL[:3, :3]
+#: Metres by which placing may move a vertex.
+_TOLERANCE = 1e-4
+
+
+class Gathered(NamedTuple):
+    pieces: list[Piece]
+    #: What their positions are measured from, with Y up.
+    origin: Floats
+    placement: Placement
+
+
+def gather(job: Job) -> Gathered:
+    alike: dict[tuple[Surface, object], list[Mesh]] = {}
+    for part in _parts(job):
+        mesh = _in_place(part)
+        alike.setdefault((part.surface._replace(name=""), attributes_of(mesh)), []).append(mesh)
+    pieces = [Piece(joined(meshes), surface) for (surface, _), meshes in alike.items()]
+    pieces = [piece if _uses_all_vertices(piece) else piece.part(np.arange(len(piece.triangles))) for piece in pieces]
+    positions = np.concatenate([piece.mesh.positions for piece in pieces]).T.copy()
+    low, high = positions.min(1), positions.max(1)
+    placement = place(job.options, [low, high])
+    local = _Y_UP @ to_local(placement, positions, _TOLERANCE)
+    middle, extent = (local.min(1) + local.max(1)) / 2, np.ptp(local, axis=1).max()
+    if not extent < 1e12:
+        raise X3DError("some vertices lie outside the CRS, or absurdly far off; check --crs and --unit")
+    origin = middle * (np.abs(middle).max() > extent)  # a model around its own origin keeps its very numbers
+    rows = np.split(
+        (local.T - origin).astype(np.float32, order="C"), np.cumsum([len(p.mesh.positions) for p in pieces])
+    )
+    turn = np.linalg.inv(_Y_UP @ _derivative(placement, (low + high) / 2))
+    placed = [
+        Piece(replace(mesh, positions=own, normals=_turned(mesh.normals, turn)), surface)
+        for (mesh, surface), own in zip(pieces, rows, strict=False)
+    ]
+    return Gathered(placed, origin, placement)
+
+
+def _parts(job: Job) -> list[Part]:
+    """With Z up."""
+    parts, ups = [], set()
+    for path in job.inputs:
+        ups.add(up := job.options.up or _usual_up(path, job))
+        model = read_model(path, job.diagnostics).moved(GLTF_FROM_LOCAL.T if up == "y" else np.eye(4))
+        if missing := job.diagnostics.missing:
+            raise X3DError(f"{path.name} is not whole: {missing[0]}")
+        solid = [part for part in model.parts if part.mesh.primitive is Primitive.TRIANGLES]
+        if not solid:
+            raise X3DError(f"{path} holds no triangles")
+        if len(solid) < len(model.parts):
+            job.diagnostics.warn(f"the lines and points in {path.name} are left out")
+        parts += solid
+    limits.TILED_TRIANGLES.check(sum(len(part.matrices) * np.size(indexed(part.mesh).indices) // 3 for part in parts))
+    job.facts["up"] = " and ".join(sorted(ups)).upper() + ("" if job.options.up else " (assumed; --up changes it)")
+    return parts
+
+
+def _usual_up(path: Path, job: Job) -> str:
+    """glTF and X3D say Y. OBJ says nothing: modellers write Y, and surveyors Z."""
+    surveyed = (job.options.crs or "none").lower() != "none"
+    return "z" if path.suffix.lower() == ".ply" or (path.suffix.lower() == ".obj" and surveyed) else "y"
+
+
+def _in_place(part: Part) -> Mesh:
+    """A copy of the mesh at each of its places, with positions in float64."""
+    mesh, linear = indexed(part.mesh), part.matrices[:, :3, :3]
+    copies, count = len(linear), len(mesh.positions)
+    positions = mesh.positions @ linear.swapaxes(1, 2) + part.matrices[:, None, :3, 3]
+    triangles = np.reshape(mesh.indices, (-1, 3)) + (np.arange(copies, dtype=np.uint32) * count)[:, None, None]
+    mirrored = np.linalg.det(linear) < 0
+    triangles[mirrored] = triangles[mirrored, :, ::-1]
+    return Mesh(
+        Primitive.TRIANGLES,
+        positions.reshape(-1, 3),
+        triangles.ravel(),
+        _turned(mesh.normals, np.linalg.pinv(linear)),
+        None if mesh.colors is None else np.tile(mesh.colors, (copies, 1)),
+        tuple(np.tile(points, (copies, 1)) for points in mesh.tex_coords),
+    )
+
+
+def _uses_all_vertices(piece: Piece) -> bool:
+    used = np.zeros(len(piece.mesh.positions), bool)
+    used[piece.triangles] = True
+    return bool(used.all())
+
+
+def _turned(normals: Floats | None, inverses: Floats) -> Floats | None:
+    return None if normals is None else normalized(normals @ inverses).astype(np.float32).reshape(-1, 3)
+
+
+def _derivative(placement: Placement, point: Floats) -> Floats:
+    """How the CRS turns directions here, as grid north is not true north. Normals are given as if in metres."""
+    steps = placement.to_local(*(point + np.eye(3) * 1e-4).T) - placement.to_local(*point)
+    return normalized(steps).T
