@@ -221,36 +221,19 @@ def test_images(tmp_path):
     assert image.tolist() == [[[255, 0, 0, 128]], [[0, 0, 0, 255]]]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        xml(
-            '<Script DEF="S" url=\'"a.js"\'><field name="me" type="SFNode" accessType="initializeOnly"><Script USE="S"/>'
-            '</field><field name="_n" type="SFInt32" accessType="inputOutput" value="3"/><![CDATA[\n a < b\n]]></Script>'
-        ),
-        classic(
-            'DEF S Script { initializeOnly SFNode me USE S exposedField SFInt32 _n 3 url [ "a.js" "ecmascript:a < b" ] }'
-        ),
-        as_json(
-            {
-                "Script": {
-                    "@DEF": "S",
-                    "@url": ["a.js"],
-                    "#sourceCode": ["", "ecmascript:a < b"],
-                    "field": [
-                        {
-                            "@name": "me",
-                            "@type": "SFNode",
-                            "@accessType": "initializeOnly",
-                            "-children": [{"Script": {"@USE": "S"}}],
-                        },
-                        {"@name": "_n", "@type": "SFInt32", "@accessType": "inputOutput", "@value": 3},
-                    ],
-                }
-            }
-        ),
-    ],
-)
+SCRIPT_XML = """<Script DEF="S" url='"a.js"'>
+    <field name="me" type="SFNode" accessType="initializeOnly"><Script USE="S"/></field>
+    <field name="_n" type="SFInt32" accessType="inputOutput" value="3"/><![CDATA[\n a < b\n]]></Script>"""
+SCRIPT_CLASSIC = """DEF S Script { initializeOnly SFNode me USE S exposedField SFInt32 _n 3
+    url [ "a.js" "ecmascript:a < b" ] }"""
+SCRIPT_FIELDS = [
+    {"@name": "me", "@type": "SFNode", "@accessType": "initializeOnly", "-children": [{"Script": {"@USE": "S"}}]},
+    {"@name": "_n", "@type": "SFInt32", "@accessType": "inputOutput", "@value": 3},
+]
+SCRIPT_JSON = {"@DEF": "S", "@url": ["a.js"], "#sourceCode": ["", "ecmascript:a < b"], "field": SCRIPT_FIELDS}
+
+
+@pytest.mark.parametrize("text", [xml(SCRIPT_XML), classic(SCRIPT_CLASSIC), as_json({"Script": SCRIPT_JSON})])
 def test_scripts_have_fields_and_source(tmp_path, text):
     scene = read(tmp_path, text)
     script = scene["S"]

@@ -27,58 +27,53 @@ def _count_words(text: Array) -> int:
     return count
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _at(text: Array, at: int) -> int:
-    """A space after the end. The index is unsigned, which spares numba's test for one that counts from the end."""
-    return np.int64(text[np.uint64(at)]) if at < len(text) else _SPACE  # type: ignore[return-value]
-
-
-@njit(nogil=True, cache=True, inline="always")
-def _digits(text: Array, at: int, value: int) -> tuple[int, int]:
-    digit = _at(text, at) - _ZERO
-    while 0 <= digit <= 9 and value < 10**17:
-        value = value * 10 + digit
-        at += 1
-        digit = _at(text, at) - _ZERO
-    return at, value
-
-
-@njit(nogil=True, cache=True, inline="always")
-def _sign(text: Array, at: int) -> tuple[int, int]:
-    character = _at(text, at)
-    return at + ((character == _MINUS) | (character == _PLUS)), 1 - 2 * (character == _MINUS)
+@njit(nogil=True, cache=True)
+def _value(mantissa: int, power: int, kind: int) -> float:
+    """NaN where the result might be wrong in its last bit."""
+    if kind == _INTEGERS:
+        return float(mantissa) if mantissa < 2**31 else np.nan
+    if abs(power) > 22:
+        return np.nan
+    # One operation on two exact doubles is correctly rounded.
+    value = mantissa / _TENS[-power] if power < 0 else mantissa * _TENS[power]
+    # A longer mantissa was rounded already, which is harmless if the same float32 comes of it either way.
+    if mantissa > 2**53 and (kind == _DOUBLES or np.float32(value * (1 - 1e-15)) != np.float32(value * (1 + 1e-15))):
+        return np.nan
+    return value
 
 
 @njit(nogil=True, cache=True)
 def _read(text: Array, numbers: Array, kind: int) -> bool:
-    at = 0
-    for index in range(len(numbers)):
-        while _at(text, at) <= _SPACE or _at(text, at) == _COMMA:
-            at += 1
-        start, sign = _sign(text, at)
-        at, mantissa = _digits(text, start, 0)
-        digits, power = at - start, 0
-        if kind != _INTEGERS and _at(text, at) == _POINT:
-            start = at + 1
-            at, mantissa = _digits(text, start, mantissa)
-            digits, power = digits + at - start, start - at
-        if kind != _INTEGERS and (_at(text, at) | 32) == _LOWER_E:
-            start, direction = _sign(text, at + 1)
-            at, exponent = _digits(text, start, 0)
-            digits, power = min(digits, at - start), power + direction * exponent
-        if digits == 0 or abs(power) > 22 or (_at(text, at) > _SPACE and _at(text, at) != _COMMA):
-            return False
-        if kind == _INTEGERS:
-            if mantissa >= 2**31:
+    """One flat loop: a helper that took the text would count references to it at every character."""
+    count = run = digits = 0  # the digits since the start of the mantissa or the exponent, as a number and counted
+    sign, point, mantissa, mantissa_sign, power = 0, -1, -1, 0, 0
+    for at in range(len(text) + 1):
+        character = np.int64(text[at]) if at < len(text) else _SPACE
+        if _ZERO <= character <= _ZERO + 9:
+            if run >= 10**17:
                 return False
-            numbers[index] = sign * mantissa
-            continue
-        # One operation on two exact doubles is correctly rounded.
-        value = mantissa / _TENS[-power] if power < 0 else mantissa * _TENS[power]
-        # A longer mantissa was rounded already, which is harmless if the same float32 comes of it either way.
-        if mantissa > 2**53 and (
-            kind == _DOUBLES or np.float32(value * (1 - 1e-15)) != np.float32(value * (1 + 1e-15))
-        ):
+            run, digits = run * 10 + character - _ZERO, digits + 1
+        elif character <= _SPACE or character == _COMMA:
+            if digits:
+                if mantissa < 0:
+                    value = _value(run, point - digits if point >= 0 else 0, kind)
+                else:
+                    value, sign = _value(mantissa, power + (-run if sign < 0 else run), kind), mantissa_sign
+                if np.isnan(value):
+                    return False
+                numbers[count] = -value if sign < 0 else value
+                count, run, digits, sign, point, mantissa = count + 1, 0, 0, 0, -1, -1
+            elif sign or point >= 0 or mantissa >= 0:
+                return False
+        elif (character == _MINUS or character == _PLUS) and not (digits or sign or point >= 0):  # noqa: SIM109
+            sign = -1 if character == _MINUS else 1
+        elif kind == _INTEGERS or mantissa >= 0:
             return False
-        numbers[index] = sign * value
+        elif character == _POINT and point < 0:
+            point = digits
+        elif character | 32 == _LOWER_E and digits:
+            mantissa, mantissa_sign, power = run, sign, point - digits if point >= 0 else 0
+            run, digits, sign, point = 0, 0, 0, -1
+        else:
+            return False
     return True
