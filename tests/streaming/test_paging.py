@@ -1,12 +1,14 @@
 """What is on screen while content comes and goes."""
 
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import x3drt
-from tests.support.quadtree import HeldJobs, RecordingFetcher, above, layers, names, write_quadtree
+from tests.support.quadtree import HeldJobs, RecordingFetcher, above, layers, names, write_quadtree, x3d
 
 FAR, NEAR = above(0, 0, 5000), above(-448, -448, 100)
 
@@ -182,3 +184,36 @@ def test_a_file_that_includes_itself_is_refused(tmp_path):
     browser.settle(FAR)
     assert names(browser) == ["b"]
     assert "includes itself" in str(scene.diagnostics.missing[0])
+
+
+def test_inlines_of_one_file_share_it_unless_it_can_change(tmp_path):
+    Image.new("RGB", (64, 64)).save(tmp_path / "bark.png")
+    tree = "<Shape><Appearance><ImageTexture url='\"bark.png\"'/></Appearance><Cone/></Shape>"
+    (tmp_path / "tree.x3d").write_text(x3d(tree))
+    (tmp_path / "mill.x3d").write_text(x3d(tree + "<TimeSensor/>"))
+    inlines = [f"<Inline DEF='{name}{n}' url='\"{name}.x3d\"'/>" for name in ("tree", "mill") for n in range(20)]
+    (tmp_path / "scene.x3d").write_text(x3d("".join(inlines)))
+    scene, browser, fetcher = open_scene(tmp_path / "scene.x3d", settings=x3drt.PagerSettings(memory=0))
+    browser.settle(FAR)
+    assert Counter(fetcher.names) == {"scene": 1, "tree": 1, "mill": 20, "bark.png": 1}
+    scene["tree0"].load = False
+    browser.settle(FAR)
+    assert scene["tree1"].loaded_content.find("ImageTexture").loaded_content is not None
+    for inline in scene.nodes:
+        inline.load = False
+    browser.settle(FAR)
+    browser.settle(FAR)
+    assert browser.statistics.bytes_resident == 0
+
+
+def test_statistics_count_tiles_by_state(tmp_path):
+    jobs = HeldJobs()
+    _, browser, _ = open_scene(write_quadtree(tmp_path, 1), executor=jobs)
+    (tmp_path / "r0.x3d").unlink()
+    browser.update(above(0, 0, 700))
+    jobs.finish()
+    jobs.finish()
+    browser.update(above(0, 0, 700))
+    counts = browser.statistics
+    assert (counts.tiles_visited, counts.tiles_drawn, counts.tiles_failed, counts.tiles_loading) == (5, 1, 1, 3)
+    assert (counts.files_loaded, counts.bytes_fetched) == (1, (tmp_path / "r.x3d").stat().st_size)

@@ -13,6 +13,7 @@ from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.shown import shown_uris
+from x3drt.runtime.statistics import Statistics, statistics_of
 from x3drt.runtime.viewpoints import scene_camera
 from x3drt.runtime.world import World
 from x3drt.streaming.fetcher import UrlFetcher
@@ -78,6 +79,11 @@ class Browser(Queries, Interaction):
         """The files whose shapes are on show, sorted, as paths from the top file's folder."""
         with self.scene.lock:
             return shown_uris(self.world)
+
+    @property
+    def statistics(self) -> Statistics:
+        """Times, tiles by state, and bytes, as of the last frame. `Frame.counters` has those of drawing."""
+        return statistics_of(self.world)
 
     def scene_camera(self) -> Camera:
         """The bound Viewpoint's view; without one the whole scene, or with `fit` off the standard's default."""

@@ -31,8 +31,8 @@ class Queries:
         """The first surface along each ray. Distances are in metres, whatever the directions' lengths."""
         origins, directions = np.broadcast_arrays(_vectors(origins, "origins"), _vectors(directions, "directions"))
         directions = normalized(directions)
-        usable = np.isfinite(directions).all(1) & directions.any(1)
-        return self._probe(np.where(usable[:, None], origins, np.nan), directions, max_distance, timeout)
+        usable = np.linalg.norm(directions, axis=1, keepdims=True) > 0
+        return self._probe(np.where(usable, origins, np.nan), directions, max_distance, timeout)
 
     def intersect_spheres(self, centres: ArrayLike, radii: ArrayLike, *, timeout: float = _TIMEOUT) -> "Hits":
         """The surface point nearest to each centre, if it lies within the sphere."""

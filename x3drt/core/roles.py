@@ -146,9 +146,9 @@ class Ticket:
         self.cargo: Cargo | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Cargo:
-    """Decoded content."""
+    """Decoded content, which the nodes that name one file may share."""
 
     #: A Scene for an Inline, pixels for a texture.
     value: Any
@@ -162,6 +162,10 @@ class Cargo:
     lively: Sequence[Node] = ()
     #: False for a Scene that only leads on to Tiles or to other files.
     drawable: bool = True
+    #: The length of the file itself, without those that it names.
+    file_size: int = 0
+    #: How many of the tickets that have it are held.
+    holders: int = 0
 
 
 class Loadable(Node):

@@ -43,7 +43,9 @@ def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> 
         try:
             source = Source.fetch(url, fetcher, diagnostics, node.source_url)
             source.up_axis = getattr(node, "up_axis", "")
-            return _pack(read_content(source, node), url)
+            cargo = _pack(read_content(source, node), url)
+            cargo.file_size = len(source.data)
+            return cargo
         except X3DError as error:
             errors.append(error)
     raise errors[0] if errors else X3DError(f"{node.type_name} has no URL", node.source_place)

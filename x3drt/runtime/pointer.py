@@ -26,7 +26,7 @@ class Pointer:
         self._over: dict[Pointable, Floats] = {}
         self._active: dict[Pointable, Floats] = {}
         world.meshes.on_change.append(self._forget)
-        world.cascade.watchers.append(lambda field, nodes, _: nodes[0].table_role == "shape" and self._forget())
+        world.cascade.watchers.append(lambda _, nodes, __: self._forget() if nodes[0].table_role == "shape" else None)
 
     @property
     def sensors(self) -> list[Pointable]:

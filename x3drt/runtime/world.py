@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,6 +38,15 @@ T = TypeVar("T")
 _CALLBACK_ROUNDS = 16
 
 
+@dataclass(slots=True)
+class StageTimes:
+    """Seconds, in the last frame."""
+
+    upload: float = 0.0
+    events: float = 0.0
+    selection: float = 0.0
+
+
 class World:
     """Main thread only. A frame is `advance`, then `look`."""
 
@@ -44,6 +54,7 @@ class World:
         fetcher = ArchiveFetcher.around(fetcher)
         self.scene, self.diagnostics, self.fetcher = scene, scene.diagnostics, fetcher
         self.now = 0.0
+        self.stage_times = StageTimes()
         #: Frames a second on the scene's clock, going by the last one.
         self.frame_rate = 60.0
         self.cascade = Cascade(self)
@@ -105,7 +116,9 @@ class World:
             self.frame_rate = 1 / (now - self.now)
         moved, self.now = now != self.now or not self._started, now
         self.cascade.begin()
+        began = time.perf_counter()
         self.pager.collect(upload_time)
+        collected = time.perf_counter()
         if not self._started:
             self._started = True
             self._population.adopt([self.scene.root])
@@ -123,6 +136,7 @@ class World:
             self.cascade.take_posted()
             self.run_new_cascade()
         self._population.sweep(self.scene)
+        self.stage_times.upload, self.stage_times.events = collected - began, time.perf_counter() - collected
 
     def start(self) -> None:
         """Takes in the user's edits, and runs a first frame's events if there has been none. Selects nothing."""
@@ -143,6 +157,7 @@ class World:
 
     def look(self, camera: Camera, look_ahead: bool) -> None:
         """The second half: whatever follows the viewer, Tile selection last, and then the pager's new orders."""
+        began = time.perf_counter()
         self.cascade.begin()
         self._levels_switched = False
         for cls in self._population.followers:
@@ -156,6 +171,7 @@ class World:
         else:
             tables = self.tables if self.tiles.tree.may_hold_roots else self._synced_tables(whole=False)
             self.tiles.select(tables, camera, look_ahead)
+        self.stage_times.selection = time.perf_counter() - began
 
     def run_events(self) -> None:
         """Runs the cascade, and whatever the content that it loads and unloads sets off."""
@@ -239,13 +255,12 @@ class World:
         others = changed if self.tiles is None else self.tiles.tree.content_changed(changed)
         if self._tables is not None:
             self._tables.touch(changed, deferred=True)
-        for node in others:
-            ticket = node.ticket
-            if ticket is not None and ticket.cargo is not None and ticket.cargo.lively:
-                if ticket.held:
-                    self._population.adopt([ticket.cargo.value.root], content=True)
+        for cargo in dict.fromkeys(node.ticket.cargo for node in others if node.ticket):
+            if cargo is not None and cargo.lively:
+                if cargo.holders:
+                    self._population.adopt([cargo.value.root], content=True)
                 else:
-                    self._population.dismiss(walk([ticket.cargo.value.root], running=True))
+                    self._population.dismiss(walk([cargo.value.root], running=True))
         if others:
             self.touch(others)
         for cls, nodes in by_class(dict.fromkeys(changed)).items():

@@ -14,6 +14,7 @@ from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
 from x3drt.core.roles import Cargo, Loadable, LoadState, Ticket
 from x3drt.streaming.footprint import Footprint
 from x3drt.streaming.settings import PagerSettings
+from x3drt.streaming.sharing import SharedLoads
 from x3drt.streaming.workers import Executor
 
 IDLE, QUEUED, LOADING, LOADED, FAILED = LoadState
@@ -33,8 +34,8 @@ class Pager:
         self.on_arrival: list[Callable[[Cargo], None]] = []
         self.on_eviction: list[Callable[[Cargo], None]] = []
         self.resident = Footprint()
-        self.files_loaded = 0
-        self._load, self._executor, self._diagnostics = load, executor, diagnostics
+        self.files_loaded = self.bytes_fetched = 0
+        self._loads, self._executor, self._diagnostics = SharedLoads(load), executor, diagnostics
         self._tickets: set[Ticket] = set()
         self._cache: dict[Ticket, None] = {}  # loaded but not held, least recently used first
         self._referrers: dict[str, str] = {}
@@ -70,7 +71,8 @@ class Pager:
                 continue
             ticket.held = hold
             changed.append(node)
-            if ticket.state is LOADED:
+            if ticket.cargo is not None:
+                ticket.cargo.holders += 1 if hold else -1
                 if hold:
                     del cache[ticket]
                 else:
@@ -92,6 +94,7 @@ class Pager:
         held = [node.ticket is not None and node.ticket.held for node in nodes]
         self.keep(nodes, [False] * len(nodes))
         for node in nodes:
+            self._loads.forget(node)
             if node.ticket is not None:
                 self._discard(node.ticket)
         self.keep(nodes, held)
@@ -162,7 +165,7 @@ class Pager:
     def _work(self, ticket: Ticket) -> None:
         outcome: Cargo | X3DError
         try:
-            outcome = self._load(ticket.node)
+            outcome = self._loads.load(ticket.node)
         except X3DError as error:
             outcome = error
         except Exception as error:  # whatever a damaged file does to a decoder, it costs that file only
@@ -182,15 +185,18 @@ class Pager:
                 raise outcome
             if outcome.lively:
                 self._refuse_cycle(outcome.value.url, ticket.node.source_url)
-            for prepare in self.on_arrival:
+            for prepare in () if outcome in self.resident else self.on_arrival:
                 prepare(outcome)
         except X3DError as error:
             ticket.state = FAILED
             self._diagnostics.report(Severity.MISSING, error.message, error.place)
             return
         ticket.state, ticket.cargo = LOADED, outcome
+        if outcome not in self.resident:
+            self.files_loaded += 1
+            self.bytes_fetched += outcome.file_size
         self.resident.add(outcome)
-        self.files_loaded += 1
+        outcome.holders += ticket.held
         if not ticket.held:
             self._cache[ticket] = None
 
@@ -211,5 +217,5 @@ class Pager:
         cargo, ticket.cargo = ticket.cargo, None
         if cargo is not None:
             self.resident.remove(cargo)
-            for release in self.on_eviction:
+            for release in () if cargo in self.resident else self.on_eviction:
                 release(cargo)

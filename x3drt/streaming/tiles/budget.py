@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from x3drt.core.diagnostics import Diagnostics, Severity
 from x3drt.core.roles import Loadable
 from x3drt.streaming.footprint import Footprint
@@ -33,7 +31,7 @@ class MemoryPressure:
         before, self._lens = self._lens, lens
         if self.coarsening > 1 and before is not None:
             memory = self._pager.settings.memory
-            if memory != self._memory or not all(map(np.array_equal, before, lens)):
+            if memory != self._memory or not lens.equals(before):
                 self._may_refine, self._memory = True, memory
                 if not in_flight:  # a still picture does not depend on the one before
                     self.coarsening = 1.0

@@ -41,7 +41,7 @@ def survey_content(top: Node | None) -> Content:
         node = resolve(node, Node)
         if isinstance(node, Inline):
             (content.nested if in_file else content.inlines).append(node)
-            cargo = node.ticket and node.ticket.cargo
+            cargo = node.ticket.cargo if node.ticket else None
             if cargo is None:
                 content.drawable |= any(node.url)
                 content.unknown |= not _MODELS.issuperset(map(urls.suffix, filter(None, node.url)))

@@ -43,6 +43,10 @@ class Lens(NamedTuple):
     parallel: bool
     max_error: float
 
+    def equals(self, other: "Lens") -> bool:
+        same_arrays = np.array_equal(self[0], other[0]) and np.array_equal(self[1], other[1])
+        return same_arrays and self[2:] == other[2:]
+
 
 class Selector:
     def __init__(self, tree: TileTree, pager: Pager, context: Context, run_events: Callable[[], None]) -> None:

@@ -95,7 +95,7 @@ class TileTree:
             entry = self.entries[row]
             children = entry.tile.children
             made += [child for child in children if child.cascade is None]
-            entry.groups = groups = []
+            entry.groups = groups = list[Node]()
             births += [(row, node, matrix, False) for node, matrix in survey_children(children, groups)]
             births += [(row, node, matrix, True) for node, matrix in entry.content.links]
             self._register(row, groups)
@@ -223,7 +223,7 @@ class TileTree:
             records[name] = self._add_volumes([entry.tile for entry in entries], field, matrices)
         records["next_sibling"][:-1] = np.where(parents[1:] == parents[:-1], at[1:], NO_ROW)
         self.rows.records[at] = records
-        self._statuses = memoryview(self.rows.records["status"])  # quicker than numpy for single values
+        self._statuses = self.rows.records["status"].data  # quicker than numpy for single values
         self._attach(rows, parents)
         return rows
 

@@ -1,0 +1,58 @@
+"""One copy of each file, however many nodes name it."""
+
+import threading
+from collections.abc import Callable, Hashable
+from weakref import WeakValueDictionary
+
+from x3drt.core import urls
+from x3drt.core.roles import Cargo, Loadable
+from x3drt.core.scene import Scene
+
+
+class _Turn:
+    """Lets one worker at a time at a file, so that the others find it loaded."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+
+
+class SharedLoads:
+    """Hands out content again for as long as anything holds it. Any thread may call this."""
+
+    def __init__(self, load: Callable[[Loadable], Cargo]) -> None:
+        self._load = load
+        self._cargoes: WeakValueDictionary[Hashable, Cargo] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[Hashable, _Turn] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def load(self, node: Loadable) -> Cargo:
+        key = _key(node)
+        with self._lock:
+            turn = self._turns.setdefault(key, _Turn())
+        with turn.lock:
+            cargo = self._cargoes.get(key)
+            if cargo is None:
+                cargo = self._load(node)
+                if _is_shareable(cargo):
+                    self._cargoes[key] = cargo
+            return cargo
+
+    def forget(self, node: Loadable) -> None:
+        """The node's next load reads the file again."""
+        self._cargoes.pop(_key(node), None)
+
+
+def _key(node: Loadable) -> Hashable:
+    base = node.source_url
+    addresses = [urls.resolve(base, reference) for reference in node.content_urls()]
+    # A scene from the network must not be handed a local file that another has loaded.
+    return node.content_kind, getattr(node, "up_axis", ""), not base or urls.is_local(base), *addresses
+
+
+def _is_shareable(cargo: Cargo) -> bool:
+    """Each Inline is an instance of its own, which shows only if something in the scene can change."""
+    scene = cargo.value
+    if not isinstance(scene, Scene):
+        return True
+    only_textures = all(isinstance(node, Loadable) and node.content_kind == "image" for node in cargo.lively)
+    return only_textures and not (scene.routes or scene.exports or scene.prototypes)
