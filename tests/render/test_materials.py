@@ -76,6 +76,28 @@ def test_of_too_many_lights_the_nearest_shine_and_a_warning_says_so(stage):
     assert near(scene.color(), grey(0.4)) and "32 lights" in str(scene.scene.diagnostics.problems)
 
 
+@pytest.mark.parametrize("clip_control", [True, False])
+@pytest.mark.parametrize(
+    "light",
+    [
+        '<DirectionalLight direction="1 0 -1" {}/>',
+        '<SpotLight location="-9 0 9" direction="1 0 -1" cutOffAngle="0.5" {}/>',
+        '<PointLight location="-9 0 9" {}/>',
+    ],
+)
+def test_shadows(stage, light, clip_control):
+    """A small box at x = -1, a metre above the floor, shades the origin."""
+    box = f'<Shape DEF="Box"><Appearance>{MATTE}</Appearance><Box size="0.4 0.4 0.4"/></Shape>'
+    body = light.format('DEF="Lamp" shadows="true"') + moved(-1, 0, 1, box, 'DEF="Mover"')
+    scene = stage(DARK + body + shape(MATTE, square(half=3)), clip_control=clip_control)
+    lit = grey(math.sqrt(0.5))
+    assert near(scene.colors((0, 0), (0, 0.6)), [BLACK, lit]) and scene.frame().color[:20, :, 0].min() > 150
+    scene["Mover"].translation, scene["Lamp"].shadowIntensity = (-1, 0.6, 1), 0.5
+    assert near(scene.colors((0, 0), (0, 0.65)), [lit, grey(math.sqrt(0.125))])
+    scene["Box"].castShadow = False
+    assert near(scene.color(0, 0.65), lit)
+
+
 def test_highlight_and_emission(stage):
     material = '<Material diffuseColor="0 0 0" specularColor="1 0 0" shininess="0.1" emissiveColor="0 0 0.5"/>'
     scene = stage(DARK + '<DirectionalLight direction="0 -3 -4"/>' + shape(material))

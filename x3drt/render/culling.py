@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from x3drt.geometry.arrays import Bools
+from x3drt.geometry.arrays import Bools, Floats
 from x3drt.render.inventory import Inventory
 from x3drt.runtime.camera import SELECTION_NEAR, Camera
 
@@ -43,6 +43,10 @@ class Culler:
             in_view = in_view & (planes @ self._spheres >= -offsets[cutting, None]).all(0)
         culled = self._count - np.count_nonzero(in_view)
         return Seen(in_view, int(culled), float(middle[-1] - spread[-1]), float(middle[-1] + spread[-1]))
+
+    def around(self) -> Floats:
+        """The centre and the radius of a sphere around all that was shown at the last `cull`."""
+        return np.append(self._centre, np.linalg.norm(self._half_size)) if self._count else np.zeros(4)
 
     def _measure(self, shown: Bools) -> None:
         items = self._inventory.items

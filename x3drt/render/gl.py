@@ -32,12 +32,13 @@ R8, RG8, RGB8, RGBA8, R32F, RGBA32UI, DEPTH_COMPONENT32F = 0x8229, 0x822B, 0x805
 UNPACK_ALIGNMENT, TEXTURE_SWIZZLE_R = 0xCF5, 0x8E42
 TEXTURE_MAG_FILTER, TEXTURE_MIN_FILTER, TEXTURE_WRAP_S, TEXTURE_WRAP_T = 0x2800, 0x2801, 0x2802, 0x2803
 TEXTURE_BORDER_COLOR, TEXTURE_MAX_ANISOTROPY, TEXTURE_LOD_BIAS = 0x1004, 0x84FE, 0x8501
+TEXTURE_COMPARE_MODE, TEXTURE_COMPARE_FUNC, COMPARE_REF_TO_TEXTURE = 0x884C, 0x884D, 0x884E
 NEAREST, LINEAR = 0x2600, 0x2601
 NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_NEAREST, NEAREST_MIPMAP_LINEAR, LINEAR_MIPMAP_LINEAR = range(0x2700, 0x2704)
 REPEAT, CLAMP_TO_BORDER, CLAMP_TO_EDGE, MIRRORED_REPEAT = 0x2901, 0x812D, 0x812F, 0x8370
 
 FRAMEBUFFER, READ_FRAMEBUFFER, TEXTURE_2D, TEXTURE_2D_MULTISAMPLE = 0x8D40, 0x8CA8, 0xDE1, 0x9100
-COLOR_ATTACHMENT0, DEPTH_ATTACHMENT, FRAMEBUFFER_COMPLETE = 0x8CE0, 0x8D00, 0x8CD5
+NONE, COLOR_ATTACHMENT0, DEPTH_ATTACHMENT, FRAMEBUFFER_BINDING, FRAMEBUFFER_COMPLETE = 0, 0x8CE0, 0x8D00, 0x8CA6, 0x8CD5
 FRAGMENT_SHADER, VERTEX_SHADER, GEOMETRY_SHADER, LINK_STATUS = 0x8B30, 0x8B31, 0x8DD9, 0x8B82
 
 #: Arguments, then the result after a colon: integer, float, double, pointer or size, string.
@@ -69,11 +70,13 @@ _SIGNATURES = {
     "Disable": "i",
     "DrawArrays": "iii",
     "DrawArraysInstanced": "iiii",
+    "DrawBuffer": "i",
     "DrawElementsInstanced": "iiipi",
     "Enable": "i",
     "EnableVertexAttribArray": "i",
     "Finish": "",
     "FramebufferTexture2D": "iiiii",
+    "FramebufferTextureLayer": "iiiii",
     "FrontFace": "i",
     "GetError": ":i",
     "GetIntegerv": "ip",
@@ -88,6 +91,7 @@ _SIGNATURES = {
     "MultiDrawArrays": "ippi",
     "MultiDrawElements": "ipipi",
     "PixelStorei": "ii",
+    "ReadBuffer": "i",
     "ReadPixels": "iiiiiip",
     "SamplerParameterf": "iif",
     "SamplerParameterfv": "iip",

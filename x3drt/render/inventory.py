@@ -142,6 +142,7 @@ class Inventory:
         limits.INSTANCES.check(len(items) + counts.sum())
         rows, leaf = items.allocate_many(int(counts.sum())), new[prepared.picks].repeat(counts)
         items.leaf[rows], items.frame[rows], items.look[rows] = leaf, leaves.frame[leaf], prepared.looks.repeat(counts)
+        items.casts_shadow[rows] = np.repeat([shapes[pick].castShadow for pick in prepared.picks], counts)
         if instanced:
             which = np.zeros(len(counts), bool)
             which[[at for at, _ in instanced]] = True

@@ -31,6 +31,7 @@ class Items(Columns):
     #: The range's vertices carry this row's number; otherwise it is drawn as an instance.
     owns = column(False, bool)
     look = column(0, np.intp)
+    casts_shadow = column(False, bool)
     mirrored = column(False, bool)
     #: In world coordinates: the mesh's origin, and the centre and the radius of a sphere around it, NaN if none.
     origin = column(0, np.float64, (3,))

@@ -11,6 +11,7 @@ import numpy as np
 from pyrr import matrix44
 
 from x3drt.geometry.arrays import Array, Floats
+from x3drt.geometry.transforms import affine
 from x3drt.runtime.camera import Camera
 
 _NO_LIMIT = 1e15
@@ -68,6 +69,9 @@ class Lens:
         eye_from_anchor = np.empty((3, 4), np.float32)
         eye_from_anchor[:, :3], eye_from_anchor[:, 3] = self.rotation, self.to_eye(anchor)
         return {"eye_from_anchor": eye_from_anchor, "clip_from_eye": self._clip_from_eye}
+
+    def clip_from_other_eye(self, other: "Lens") -> Floats:
+        return self._clip_from_eye @ affine(self.rotation @ other.rotation.T, self.to_eye(other.position))
 
     def metres(self, depth: Floats) -> Floats:
         """Along the view, from the depth buffer's values; infinite where nothing is drawn."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from x3drt.core.diagnostics import Diagnostics, Severity
+from x3drt.core.diagnostics import Diagnostics
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, normalized
 from x3drt.render.lens import Lens
@@ -25,6 +25,11 @@ class Lights:
     def __init__(self, diagnostics: Diagnostics) -> None:
         #: Switched on and shown.
         self.shining: list[bool] = []
+        #: The `shadowIntensity` of those that cast shadows, by row.
+        self.casters: dict[int, float] = {}
+        self.in_world: Floats = np.zeros((0, 5, 4))
+        #: Grows whenever a light may have changed.
+        self.version = 0
         self.edited = True
         self._diagnostics = diagnostics
         self._read = self._placed = -1
@@ -35,15 +40,15 @@ class Lights:
             self.edited, self._read, self._placed = False, leaves.revision, -1
             self._read_nodes(leaves.node[: leaves.end].tolist())
         if tables.revision != self._placed and leaves.end:
-            self._placed = tables.revision
+            self._placed, self.version = tables.revision, self.version + 1
             self._place(tables.frames.world[leaves.frame[: leaves.end]])
-            self.shining = (self._on & tables.shown(leaves) & np.isfinite(self._world).all((1, 2))).tolist()
+            self.shining = (self._on & tables.shown(leaves) & np.isfinite(self.in_world).all((1, 2))).tolist()
 
     def seen_by(self, lens: Lens) -> Floats:
         """All the rows, in the eye's frame."""
         if not self.shining:
             return HEADLIGHT[:0]
-        rows = self._world.copy()
+        rows = self.in_world.copy()
         rows[self._positional, 0, :3] -= lens.position
         rows[:, ::4, :3] = rows[:, ::4, :3] @ lens.rotation.T
         return rows.astype(np.float32)
@@ -59,11 +64,10 @@ class Lights:
     def _read_nodes(self, nodes: list[Any]) -> None:
         self._on = np.array([node is not None and node.on for node in nodes], bool)
         self._local = np.array([_row(node) if node else HEADLIGHT[0] for node in nodes], float).reshape(-1, 5, 4)
-        if caster := next((node for node in nodes if node and node.shadows), None):
-            self._diagnostics.report(Severity.WARNING, "shadows are not drawn", caster.source_place, once="shadows")
+        self.casters = {row: node.shadowIntensity for row, node in enumerate(nodes) if node and node.shadows}
 
     def _place(self, matrices: Floats) -> None:
-        self._world = world = self._local.copy()
+        self.in_world = world = self._local.copy()
         self._positional = positional = world[:, 0, 3] > 0
         for vector in (0, 4):
             world[:, vector, :3] = transforms.transform_vectors(matrices, world[:, vector, :3])

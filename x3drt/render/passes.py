@@ -16,12 +16,13 @@ from x3drt.render.culling import Culler
 from x3drt.render.inventory import Inventory
 from x3drt.render.items import ItemBuffer
 from x3drt.render.layers import LayerView, layer_views
-from x3drt.render.lens import Lens
+from x3drt.render.lens import Lens, Reach, Rectangle
 from x3drt.render.lights import Lights
 from x3drt.render.painter import Painter
 from x3drt.render.programs import Programs
 from x3drt.render.samplers import Samplers
 from x3drt.render.scopes import TOP_LAYER, Scopes
+from x3drt.render.shadows import NO_SHADE, Shade, Shadows
 from x3drt.render.sketch import Sketch
 from x3drt.render.surroundings import Surroundings
 from x3drt.runtime.camera import Camera
@@ -48,7 +49,7 @@ class Passes:
         self._world, self._inventory, self._clip_control = world, inventory, clip_control
         self._buffer, self._culler, self._batcher = ItemBuffer(), Culler(inventory), Batcher(inventory)
         self._scopes, self._lights = Scopes(world.scene.version >= "4"), Lights(world.diagnostics)
-        self._samplers = Samplers()
+        self._samplers, self._shadows, self._effect_events = Samplers(), Shadows(world.diagnostics), 0
         self._painter, self._sketch = Painter(inventory, programs, self._samplers), Sketch(programs, self._samplers)
         self._backdrop = Backdrop(self._sketch, inventory.textures)
 
@@ -56,6 +57,7 @@ class Passes:
         """Watches the cascade."""
         self._lights.edited |= isinstance(nodes[0], X3DLightNode)
         self._scopes.edited |= field.name == "global"
+        self._effect_events += nodes[0].table_role == "effect"
 
     def begin(self, camera: Camera) -> list[LayerView]:
         """Takes up the scene's changes, and gives its layers from the back to the front."""
@@ -72,8 +74,8 @@ class Passes:
         if without is not None:
             in_view = in_view & ~without
         self.counters.shapes_drawn += int(np.count_nonzero(in_view))
+        surroundings = self._surroundings(layer, lens, self._cast_shadows(layer, lens))
         opaque, blended = self._batcher.lists(in_view, self._scopes.of_items, lens.direction)
-        surroundings = Surroundings(self._tables, self._scopes, self._lights, layer, lens, self._buffer.anchor)
         self._set_state()
         gl.Clear(gl.DEPTH_BUFFER_BIT)
         self._draw_background(layer)
@@ -97,26 +99,53 @@ class Passes:
     def end(self) -> None:
         self._backdrop.end_frame()
         self.counters.gpu_bytes = self._inventory.store.pools.bytes + self._inventory.textures.bytes
-        self.counters.gpu_bytes += self._buffer.bytes
+        self.counters.gpu_bytes += self._buffer.bytes + self._shadows.bytes
 
     def close(self) -> None:
-        for part in (self._buffer, self._painter, self._sketch, self._samplers):
+        for part in (self._buffer, self._painter, self._sketch, self._samplers, self._shadows):
             part.close()
 
     def _look(self, layer: LayerView, overlay: Overlay | None) -> tuple[Bools, Lens]:
         """Finds the layer's items in view and its clipping planes, and sends the items' rows."""
-        camera, scopes = layer.camera, self._scopes
+        camera = layer.camera
         in_view, culled, nearest, farthest = self._culler.cull(camera)
         self.counters.shapes_culled += culled * layer.active
-        if len(self._tables.leaves("layer")):
-            in_view = in_view & (np.array([scope.layer for scope in scopes.scopes]) == layer.row)[scopes.of_items]
         if overlay is not None and camera.ortho_height:
             distances = (camera.position - overlay[0]) @ camera.world_from_eye[:3, 2]
             nearest, farthest = distances.min(initial=nearest), distances.max(initial=farthest)
         lens = Lens(camera, layer.reach, nearest, farthest)
         leeway = _LEEWAY * (camera.ortho_height or max(nearest, lens.near))
         self._buffer.update(self._inventory.items, lens.position + lens.direction * lens.near, leeway)
-        return in_view, lens
+        return self._in_layer(in_view, layer), lens
+
+    def _in_layer(self, items: Bools, layer: LayerView) -> Bools:
+        if not len(self._tables.leaves("layer")):
+            return items
+        return items & (np.array([scope.layer for scope in self._scopes.scopes]) == layer.row)[self._scopes.of_items]
+
+    def _surroundings(self, layer: LayerView, lens: Lens, shade: Shade) -> Surroundings:
+        return Surroundings(self._tables, self._scopes, self._lights, layer, lens, self._buffer.anchor, shade)
+
+    def _cast_shadows(self, layer: LayerView, viewer: Lens) -> Shade:
+        """Only in the active layer, so that the maps can be kept from frame to frame."""
+        if not (self._lights.casters and layer.active):
+            return NO_SHADE
+        items = self._inventory.items
+
+        def draw(camera: Camera) -> Lens:
+            in_view, _, nearest, farthest = self._culler.cull(camera)
+            casters = self._in_layer(in_view, layer) & items.casts_shadow[: items.end]
+            lens = Lens(camera, Reach(), nearest, farthest)
+            view = layer._replace(camera=camera, rectangle=Rectangle(0, 0, *camera.size))
+            opaque, _ = self._batcher.lists(casters, self._scopes.of_items, lens.direction)
+            self._set_state()
+            gl.Clear(gl.DEPTH_BUFFER_BIT)
+            self._painter.paint(opaque, self._surroundings(view, lens, NO_SHADE), self.counters)
+            return lens
+
+        version = layer.row, self._lights.version, items.motion, items.arrangement, self._effect_events
+        self._shadows.update(self._lights, self._culler.around(), version, draw)
+        return self._shadows.seen_by(viewer)
 
     def _set_state(self) -> None:
         """All of it every time, since a window's other users change it."""

@@ -13,6 +13,7 @@ from x3drt.render.layers import LayerView
 from x3drt.render.lens import Lens, Rectangle
 from x3drt.render.lights import HEADLIGHT, Lights
 from x3drt.render.scopes import Scope, Scopes
+from x3drt.render.shadows import Shade
 from x3drt.runtime.tables import SceneTables
 
 
@@ -28,12 +29,21 @@ class Surroundings(dict[int, Setting]):
     """By scope number, made when first asked for. Good for one layer of one frame."""
 
     def __init__(
-        self, tables: SceneTables, scopes: Scopes, lights: Lights, layer: LayerView, lens: Lens, anchor: Floats
+        self,
+        tables: SceneTables,
+        scopes: Scopes,
+        lights: Lights,
+        layer: LayerView,
+        lens: Lens,
+        anchor: Floats,
+        shade: Shade,
     ) -> None:
         self._tables, self._scopes, self._layer, self._lens = tables, scopes.scopes, layer, lens
-        self._lights, self._light_rows = lights, lights.seen_by(lens)
+        self._lights, self._light_rows, self._shade = lights, lights.seen_by(lens), shade
+        for row, first_map in shade.first_maps.items():
+            self._light_rows[row, 4, 3] = first_map + 1
         self._global_lights = scopes.global_lights.get(layer.row, [])
-        self._view = lens.uniforms(anchor)
+        self._view = lens.uniforms(anchor) | shade.uniforms
         effects = tables.leaves("effect")
         self._shown_effects = tables.shown(effects).tolist() if effects.end else []
 
@@ -52,7 +62,7 @@ class Surroundings(dict[int, Setting]):
                 planes.append(node.plane @ transforms.inverse(matrix) @ self._lens.camera.world_from_eye)
         lights = self._lights_of(scope)
         light_defines = (f"LIGHTS {len(lights)}",) + ("POSITIONAL_LIGHTS",) * bool(lights[:, 0, 3].any())
-        light_defines += ("PARALLEL",) * bool(self._lens.camera.ortho_height)
+        light_defines += ("PARALLEL",) * bool(self._lens.camera.ortho_height) + self._shade.defines
         defines, uniforms = [], self._view | {"lights": lights, "viewport": np.array(rectangle, np.float32)}
         if fog is not None and (reach := fog.visibilityRange * transforms.largest_scale(fog_matrix)) > 0:
             defines += ["FOG"] + ["EXPONENTIAL_FOG"] * (fog.fogType == "EXPONENTIAL")

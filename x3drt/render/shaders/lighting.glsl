@@ -3,7 +3,7 @@ const float PI = 3.14159265;
 
 #if LIGHTS > 0
 // Five for each: the way to it, or its place and 1 | direct colour, radius | ambient colour, beam width |
-// attenuation, cut-off angle | the axis of its cone.
+// attenuation, cut-off angle | the axis of its cone, the number of its first shadow map counting from 1.
 uniform vec4 lights[5 * LIGHTS];
 
 // The unit vector towards a light, and the share of it that arrives.
@@ -21,6 +21,37 @@ vec4 reaching(int at) {
     return vec4(lights[at].xyz, 1.0);
 #endif
 }
+
+#ifdef SHADOW_MAPS
+// Five for each map: the rows of its matrix from the eye | intensity, metres to a texel, 1 if in a cube, 1 / texels.
+uniform vec4 shadow_views[5 * SHADOW_MAPS];
+uniform sampler2DArrayShadow shadow_maps;
+
+// The share of a light's direct part that no shape keeps off.
+float unshaded(int at, vec3 way, vec3 normal) {
+    int map = int(lights[at + 4].w) - 1;
+    if (map < 0) return 1.0;
+    vec4 options = shadow_views[5 * map + 4];
+    if (options.z > 0.0) {  // the cube's faces look right, left, up, down, to the front and to the back
+        vec3 ray = in_world(-way), size = abs(ray);
+        if (size.x >= max(size.y, size.z)) map += int(ray.x < 0.0);
+        else map += size.y >= size.z ? 2 + int(ray.y < 0.0) : 4 + int(ray.z > 0.0);
+    }
+    int row = 5 * map;
+    // The point is lifted by a few texels, or the surface would shade itself.
+    float texel = options.y * dot(shadow_views[row + 3], vec4(surface.position, 1.0));
+    vec4 point = vec4(surface.position + texel * (2.0 * normal + way), 1.0);
+    vec4 clip = point * mat4(shadow_views[row], shadow_views[row + 1], shadow_views[row + 2], shadow_views[row + 3]);
+    vec4 place = vec4(0.5 * clip.xy / clip.w + 0.5, float(map), max(clip.z / clip.w, 0.0));
+    float lit = 0.0;
+    for (int tap = 0; tap < 4; tap++) {
+        lit += texture(shadow_maps, place + vec4((vec2(tap & 1, tap >> 1) - 0.5) * options.w, 0.0, 0.0));
+    }
+    return mix(1.0, 0.25 * lit, clamp(options.x, 0.0, 1.0));
+}
+#else
+#define unshaded(at, way, normal) 1.0
+#endif
 #endif
 
 vec3 phong(vec3 normal, vec3 view, vec3 ambient, vec3 diffuse, vec3 specular, float shininess) {
@@ -32,7 +63,7 @@ vec3 phong(vec3 normal, vec3 view, vec3 ambient, vec3 diffuse, vec3 specular, fl
 #ifdef SPECULAR
         direct += specular * pow(max(dot(normal, normalize(light.xyz + view)), 1e-20), 128.0 * shininess);
 #endif
-        sum += light.w * (lights[at + 2].rgb * ambient + lights[at + 1].rgb * direct);
+        sum += light.w * (lights[at + 2].rgb * ambient + lights[at + 1].rgb * direct * unshaded(at, light.xyz, normal));
     }
 #endif
     return sum;
@@ -58,7 +89,8 @@ vec3 physical(vec3 normal, vec3 view, vec3 base, float metallic, float roughness
         float masking = lit * sqrt(mix(seen * seen, 1.0, spread)) + seen * sqrt(mix(lit * lit, 1.0, spread));
         vec3 fresnel = mix(head_on, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
         vec3 reflected = (1.0 - fresnel) * diffuse + fresnel * bounces * 0.5 * spread / (peak * peak * masking);
-        sum += light.w * (lights[at + 2].rgb * base + lights[at + 1].rgb * lit * reflected / PI);
+        vec3 direct = lit * unshaded(at, light.xyz, normal) * reflected / PI;
+        sum += light.w * (lights[at + 2].rgb * base + lights[at + 1].rgb * direct);
     }
 #endif
 #ifdef DAYLIGHT

@@ -19,10 +19,6 @@ vec4 look_up(samplerCube cube, int slot, vec3 direction) {
     return texture(cube, direction * vec3(1.0, 1.0, -1.0));  // OpenGL's cube is left-handed
 }
 
-vec3 in_world(vec3 direction) {
-    return mat3(eye_from_anchor[0].xyz, eye_from_anchor[1].xyz, eye_from_anchor[2].xyz) * direction;
-}
-
 vec3 on_sphere(vec3 direction) {
     return vec3(normalize(direction).xy * 0.5 + 0.5, 0.0);
 }
