@@ -17,7 +17,6 @@ from x3drt.api.bundling.gathering import Gathered, Gatherer, Placed, is_tile_fil
 from x3drt.api.bundling.store import Asset, Store
 from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.grouping import Group, Transform
-from x3drt.components.navigation import LOD
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
@@ -95,14 +94,15 @@ class Arranger:
         content = product(frame.content, matrix)
         frame = frame._replace(content=content, within=placed.within)
         if not isinstance(node, Tile):
-            return self._levels(*_levels_of(node), frame._replace(volumes=content, in_tree=False))
+            levels = node.detail_levels()  # type: ignore[attr-defined]
+            return self._levels(levels.members, levels.ranges.tolist(), frame._replace(volumes=content, in_tree=False))
         if not frame.in_tree:
             frame = frame._replace(volumes=content, regions=product(frame.earth_from_tile, content), in_tree=True)
         return list(filter(None, [self._tile(node, frame)]))
 
-    def _levels(self, levels: Sequence[Sequence[Node]], ranges: Sequence[float], frame: Frame) -> list[Tile]:
-        found = self._gatherer.gather(levels[-1], frame.within, open_tilesets=True)
-        if len(levels) == 1:
+    def _levels(self, levels: Sequence[Node], ranges: Sequence[float], frame: Frame) -> list[Tile]:
+        found = self._gatherer.gather(levels[-1:], frame.within, open_tilesets=True)
+        if len(levels) < 2:
             return self._tiles(found, frame)
         pattern = Tile(geometricError=max(ranges[len(levels) - 2], 0) * ERROR_PER_METRE, refine="REPLACE")
         tile = self._build(pattern, found, frame._replace(error_scale=1), partial(self._levels, levels[:-1], ranges))
@@ -249,16 +249,6 @@ def _placement(tile: Tile, pivot: Floats, frame: Frame) -> tuple[dict[str, Any],
         elif len(numbers) == REGION and frame.regions is not IDENTITY:
             fields[name] = volumes.moved(numbers, transforms.inverse(inner.earth_from_tile) @ frame.regions)
     return fields, inner
-
-
-def _levels_of(node: Any) -> tuple[list[Sequence[Node]], list[float]]:
-    """Of an LOD or a GeoLOD, finest first, with the ranges between them."""
-    if isinstance(node, LOD):
-        return [[child] for child in node.children[: len(node.range) + 1]] or [[]], node.range.tolist()
-    files = [node.child1Url, node.child2Url, node.child3Url, node.child4Url]
-    finer = [Inline(url=url, source_url=node.source_url) for url in files if url]
-    coarser = node.rootNode or [Inline(url=node.rootUrl, source_url=node.source_url)]
-    return [*[finer] * bool(finer), coarser], [node.range]
 
 
 def _loading(inline: Any, up_axis: str) -> Inline:

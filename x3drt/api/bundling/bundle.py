@@ -63,7 +63,7 @@ class Draft:
         self.references: list[Reference] = []
         self._by_node: dict[Node, tuple[Reference, str]] = {}
         self._by_text: dict[tuple[str, str, str], Reference] = {}
-        self._base = scene.url or urls.from_source("scene")
+        self.base = scene.url or urls.from_source("scene")
 
     def converts(self, asset: Asset) -> bool:
         """Whether the file is converted in its turn, rather than copied."""
@@ -128,10 +128,11 @@ class Draft:
             return None
 
     def _request(self, text: str, base: str) -> Future[Asset | None]:
-        return self.store.request(urls.resolve(base, text), base or self._base)
+        return self.store.request(urls.resolve(base, text), base or self.base)
 
     def _add(self, base: str, text: str, files: _Files, original: str) -> Reference:
-        self.references.append(Reference(paths.rebased(text, base, self._base), files, original))
+        text, original = (paths.rebased(uri, base, self.base) for uri in (text, original))
+        self.references.append(Reference(text, files, original))
         return self.references[-1]
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from x3drt.api.bundling import paths
 from x3drt.api.bundling.store import Asset, Store
-from x3drt.components.navigation import LOD
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
@@ -131,7 +130,7 @@ def _is_model(inline: Inline) -> bool:
 
 
 def _is_tree(node: Node | None) -> bool:
-    return isinstance(node, Tile | LOD) or (node is not None and node.type_name == "GeoLOD")
+    return isinstance(node, Tile) or (isinstance(node, Grouping) and node.detail_levels() is not None)
 
 
 def _shown_members(group: Grouping) -> list[Node]:

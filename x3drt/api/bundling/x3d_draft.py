@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from x3drt.api.bundling import paths, volumes
 from x3drt.api.bundling.bundle import Draft, Job
 from x3drt.api.bundling.folder import Output
-from x3drt.components.core import MetadataSet
+from x3drt.api.bundling.store import Asset
 from x3drt.components.navigation import Viewpoint, X3DViewpointNode
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
@@ -18,7 +18,7 @@ from x3drt.core.field_types import MFString
 from x3drt.core.node import Node, walk
 from x3drt.core.prototypes import Prototype
 from x3drt.core.scene import Scene
-from x3drt.formats.tileset.notes import NAME, ORIGINAL, TILESET, notes_of, schema_uri, to_metadata
+from x3drt.formats.tileset.notes import ORIGINAL, TILESET, notes_of, schema_uri, to_metadata
 from x3drt.formats.tileset.writer import inlines_of
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry import transforms
@@ -29,99 +29,121 @@ from x3drt.geometry.framing import upright_view
 class X3DDraft(Draft):
     def __init__(self, scene: Scene, job: Job, output: Output) -> None:
         super().__init__(scene, job, output)
+        self._home = urls.from_source(output.path.parent / job.place)
+        #: The roots of the tilesets whose files are copied, and the nodes that name those files, with the field.
+        self._roots: list[Tile] = []
         self._copied: list[tuple[Node, str]] = []
         self._with_schema: list[Node] = []
         self._others: list[Node] = []
-        self._roots = _tileset_roots(scene)
-        self._survey(list(scene.nodes))
-        if self._roots:
-            self.up_axis = self._roots[0].contentUpAxis
+        self._survey()
+
+    def converts(self, asset: Asset) -> bool:
+        return asset.is_tileset or paths.is_x3d(asset.url)
 
     def name_of_converted(self, path: str) -> str:
-        return path + ".x3d"
+        return path if paths.is_x3d(path) else path + ".x3d"
 
     def write(self) -> None:
-        home = urls.from_source(self.output.path.parent / self.job.place)
         with ExitStack() as undo:
             for node, attribute in self._copied:
                 uri, written = self.uri_of(node), getattr(node, attribute)[0]
                 if uri != written:
-                    notes = notes_of(node) | {ORIGINAL: {"uri": written, "copy": uri}}
-                    undo.enter_context(_changed(node, {attribute: (uri,), "metadata": to_metadata(notes)}))
+                    undo.enter_context(_changed(node, {attribute: (uri,)} | self._note_copy(node, node, written, {})))
             for node in self._with_schema:
-                undo.enter_context(_changed(node, self._schema_change(node)))
-            self._rebase(self._others, self.scene.prototypes, home, undo)
+                notes, holder = notes_of(node), node.metadata or node
+                if (uri := self.uri_of(holder)) != schema_uri(notes):
+                    header = {TILESET: notes[TILESET] | {"schemaUri": uri}}
+                    undo.enter_context(_changed(node, self._note_copy(node, holder, schema_uri(notes), header)))
+            self._rebase(self._others, self.scene.prototypes, undo)
             undo.enter_context(_changed(self.scene.root, {"children": (*self._viewpoints(), *self.scene.nodes)}))
             write_x3d(self.scene, self.output.draft(self.job.place))
 
-    def _survey(self, roots: list[Node]) -> None:
-        """Goes quickly through the Tiles that came from tilesets, of which there may be millions."""
-        seen: set[Node] = set()
-        while roots:
-            node = roots.pop()
+    def _survey(self) -> None:
+        """Goes quickly through the Tiles of tilesets, of which there may be millions."""
+        stack, seen = list(self.scene.nodes)[::-1], set()
+        while stack:
+            node = stack.pop()
             if node in seen:
                 continue
             seen.add(node)
-            if isinstance(node, Tile) and self._roots and _is_from_tileset(node.source_url):
-                roots += self._refer_to_tile(node)
-                roots += node.children[::-1]
-            else:
-                self._others.append(node)
-                for field, value in node.given_fields():
-                    roots += (value[::-1] if field.type.many else [value]) if field.holds_nodes and value else ()
-
-    def _refer_to_tile(self, tile: Tile) -> list[Node]:
-        """Gives the content that did not come from a tileset."""
-        others = []
-        for inline in inlines_of(tile):
-            if not isinstance(inline, Inline) or len(inline.url) != 1 or paths.is_x3d(inline.url[0]):
-                others.append(inline)
+            if isinstance(node, Tile) and self._starts_tileset(node):
+                self._roots.append(node)
+                self.up_axis = self._roots[0].contentUpAxis
+                stack += self._refer_to_tree(node, seen)
                 continue
-            self._copied.append((inline, "url"))
-            if not tile.implicitTiling:
-                self.refer(inline, inline.url[0])
-        if tile.implicitTiling:
-            self.refer_to_implicit(tile)
-            self._copied += [(tile.implicitTiling, "subtreeUrl")] * bool(self.uri_of(tile.implicitTiling) is not None)
-        for node in (tile, tile.implicitTiling) if tile.contentUpAxis or tile.implicitTiling else ():
-            if node is not None and (uri := schema_uri(notes_of(node))):
-                self._with_schema.append(node)
-                self.refer(node.metadata or node, uri, base=node.source_url)
+            self._others.append(node)
+            stack += _members(node)[::-1]
+
+    def _starts_tileset(self, tile: Tile) -> bool:
+        """One that is X3D already, and is written into its own folder, has its files around it."""
+        in_place = paths.is_x3d(tile.source_url) and urls.resolve(tile.source_url, ".") == urls.resolve(self._home, ".")
+        return tile.metadata is not None and not in_place and TILESET in notes_of(tile)
+
+    def _refer_to_tree(self, root: Tile, seen: set[Node]) -> list[Node]:
+        """Gives the nodes in it that no tileset could have held."""
+        tiles, others = [root], []
+        while tiles:
+            tile = tiles.pop()
+            for inline in inlines_of(tile):
+                if type(inline) is not Inline or len(inline.url) != 1 or not _is_tile_content(inline):
+                    others.append(inline)
+                elif inline not in seen:
+                    seen.add(inline)
+                    self._copied.append((inline, "url"))
+                    if not tile.implicitTiling:
+                        self.refer(inline, inline.url[0])
+            if tiling := tile.implicitTiling:
+                self.refer_to_implicit(tile)
+                self._copied += [(tiling, "subtreeUrl")] * (self.uri_of(tiling) is not None)
+                self._refer_to_schema(tiling)
+            for child in tile.children[::-1]:
+                if type(child) is not Tile:
+                    others.append(child)
+                elif child not in seen:
+                    seen.add(child)
+                    tiles.append(child)
+        self._refer_to_schema(root)
         return others
 
-    def _schema_change(self, node: Node) -> dict[str, Any]:
-        notes, uri = notes_of(node), self.uri_of(node.metadata or node)
-        if uri == schema_uri(notes):
-            return {}
-        original = {"uri": schema_uri(notes), "copy": uri}
-        changes = {TILESET: notes[TILESET] | {"schemaUri": uri}} | ({ORIGINAL: original} if type(node) is Tile else {})
-        return {"metadata": to_metadata(notes_of(node) | changes)}
+    def _refer_to_schema(self, node: Node) -> None:
+        if uri := schema_uri(notes_of(node)):
+            self._with_schema.append(node)
+            self.refer(node.metadata or node, uri, base=node.source_url)
 
-    def _rebase(self, nodes: list[Node], prototypes: list[Prototype], home: str, undo: ExitStack) -> None:
+    def _note_copy(self, node: Node, holder: Node, written: str, changes: dict[str, Any]) -> dict[str, Any]:
+        """The node's metadata, with a note of the URI that the tileset is to have again."""
+        notes, copy = notes_of(node), self.uri_of(holder)
+        earlier = notes.pop(ORIGINAL, {})
+        uri = earlier["uri"] if earlier.get("copy") == written and isinstance(earlier.get("uri"), str) else written
+        uri = paths.rebased(uri, node.source_url, self.base)
+        notes |= changes | ({} if uri == copy else {ORIGINAL: {"uri": uri, "copy": copy}})
+        return {"metadata": to_metadata(notes) if notes else None}
+
+    def _rebase(self, nodes: list[Node], prototypes: list[Prototype], undo: ExitStack) -> None:
         for node in nodes:
             for attribute in _url_attributes(type(node)):
                 if written := getattr(node, attribute):
-                    base = node.source_url or self.scene.url
-                    undo.enter_context(_changed(node, {attribute: self._from_home(written, base, home)}))
+                    moved = self._from_home(written, node.source_url or self.scene.url)
+                    undo.enter_context(_changed(node, {attribute: moved}))
         for prototype in prototypes:
             undo.callback(setattr, prototype, "urls", prototype.urls)
-            prototype.urls = self._from_home(prototype.urls, prototype.place.url, home)
+            prototype.urls = self._from_home(prototype.urls, prototype.place.url)
             if prototype.body is not None:
                 defaults = [node for nodes in prototype.default_nodes.values() for node in nodes]
-                self._rebase(list(walk([*defaults, *prototype.body.nodes])), prototype.body.prototypes, home, undo)
+                self._rebase(list(walk([*defaults, *prototype.body.nodes])), prototype.body.prototypes, undo)
 
-    def _from_home(self, references: tuple[str, ...], base: str, home: str) -> tuple[str, ...]:
+    def _from_home(self, references: tuple[str, ...], base: str) -> tuple[str, ...]:
         for reference in references:
             if paths.split(reference)[0] and not paths.has_scheme(reference):
                 self.store.protect(urls.resolve(base, reference))
-        return tuple(paths.rebased(reference, base, home) for reference in references)
+        return tuple(paths.rebased(reference, base, self._home) for reference in references)
 
     def _viewpoints(self) -> list[Node]:
         """A tileset has none, and another browser would start at the centre of the Earth."""
-        roots = [node for node in self.scene.nodes if node in self._roots]
-        if self.job.depth or not roots or any(isinstance(node, X3DViewpointNode) for node in self._others):
+        roots = [root for root in self._roots if root in self.scene.nodes and not root.geoOrigin]
+        if self.job.depth or any(isinstance(node, X3DViewpointNode) for node in self._others):
             return []
-        bounds = volumes.bounds_around(roots, transforms.IDENTITY)  # type: ignore[arg-type]
+        bounds = volumes.bounds_around(roots, transforms.IDENTITY)
         return [] if bounds is None else [overview(bounds)]
 
 
@@ -132,21 +154,17 @@ def overview(bounds: Floats, matrix: Floats = transforms.IDENTITY) -> Viewpoint:
     return Viewpoint(description="Overview", position=position, orientation=orientation, centerOfRotation=centre)
 
 
-def _tileset_roots(scene: Scene) -> list[Tile]:
-    """The roots of the tilesets that were read directly."""
-    if len(scene.nodes) == 1 and isinstance(scene.nodes[0], Tile) and _is_root(scene.nodes[0]):
-        return [scene.nodes[0]]
-    return [tile for tile in walk(scene.nodes, running=True) if isinstance(tile, Tile) and _is_root(tile)]
+def _is_tile_content(inline: Inline) -> bool:
+    return not paths.is_x3d(inline.url[0]) or ORIGINAL in notes_of(inline)
 
 
-def _is_root(tile: Tile) -> bool:
-    noted = isinstance(tile.metadata, MetadataSet) and tile.metadata.name == NAME
-    return noted and bool(tile.contentUpAxis) and _is_from_tileset(tile.source_url)
-
-
-@lru_cache(16)
-def _is_from_tileset(url: str) -> bool:
-    return bool(url) and not paths.is_x3d(url)
+def _members(node: Node) -> list[Node]:
+    members: list[Node] = []
+    for attribute in sorted(node.node_attributes):
+        if attribute in node.__dict__ or node.is_deferred(attribute):
+            value = getattr(node, attribute)
+            members += value if type(value) is tuple else filter(None, [value])
+    return members
 
 
 @cache
@@ -164,6 +182,6 @@ def _changed(node: Node, changes: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     finally:
-        for name in changes:
+        for name in changes.keys() - before.keys():
             del state[name]
         state.update(before)

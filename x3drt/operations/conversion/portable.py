@@ -15,8 +15,8 @@ from x3drt.api.bundling.folder import Output
 from x3drt.api.bundling.frames import TO_Z_UP
 from x3drt.api.bundling.store import Progress
 from x3drt.api.bundling.x3d_draft import overview
-from x3drt.components.geo_lod import GeoLOD
 from x3drt.components.geospatial import GeoOrigin
+from x3drt.components.geospatial_lod import GeoLOD
 from x3drt.components.grouping import Group
 from x3drt.components.navigation import LOD, NavigationInfo
 from x3drt.components.networking import Inline
@@ -36,8 +36,8 @@ from x3drt.operations.conversion.pieces import Piece
 
 #: No standard node turns a level into TRUE or FALSE. Castle Game Engine runs the second, other browsers the first.
 _SCRIPTS = (
-    "ecmascript: function level(value) { inRange = value == 0; }",
-    "castlescript: function level(value, time) inRange := value = 0",
+    "ecmascript: function level(value) { inRange = value == 1; }",
+    "castlescript: function level(value, time) inRange := value = 1",
 )
 _Switcher = Script.derive(
     "Script", {"level": Field(SFInt32, access=INPUT_ONLY), "inRange": Field(SFBool, access=OUTPUT_ONLY)}
@@ -92,19 +92,19 @@ class PortableWriter:
         url, corners = f"{folder}{self._numbers[piece]}.x3d", self._corners(piece)
         if not content and piece is self._top:  # or the first view would be empty
             return [Inline(url=url)]
-        always, far = (content, []) if piece.additive else ([], content)
+        always, far = (content, Group()) if piece.additive or not content else ([], content[0])
         centre = corners.mean(0)
         # A tile measures to its nearest point, and an LOD to its centre.
         distance = piece.error / ERROR_PER_METRE + float(np.linalg.norm(corners - centre, axis=1).max())
         if origin is not None:
-            root = far or [Group()]
             return [
                 *always,
-                GeoLOD(geoOrigin=origin, center=_geodetic(centre), range=distance, rootNode=root, child1Url=url),
+                GeoLOD(geoOrigin=origin, center=_geodetic(centre), range=distance, rootNode=far, child1Url=url),
             ]
         near, script = Inline(url=url, load=False), _Switcher(url=_SCRIPTS)
         centre = transforms.transform_points(self._local_from_tileset, centre)
-        levels = LOD(center=centre, range=[distance], forceTransitions=True, children=[near, *(far or [Group()])])
+        # Castle Game Engine shows an LOD's first level until the viewer moves, so that is one that needs no loading.
+        levels = LOD(center=centre, range=[0, distance], children=[far, near, far])
         scene.add_route(levels, "level_changed", script, "level")
         scene.add_route(script, "inRange", near, "load")
         return [*always, levels, script]

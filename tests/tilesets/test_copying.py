@@ -1,0 +1,212 @@
+"""Which files a conversion reads and writes, and what is left when it cannot finish."""
+
+import gzip
+import threading
+
+import pytest
+
+import x3drt
+from tests.support.models import drawn, image_file
+from tests.support.quadtree import x3d
+from tests.support.server import files_in, serving
+from tests.support.tilesets import (
+    files,
+    ground,
+    put,
+    quiet,
+    read,
+    shown,
+    subtree,
+    there_and_back,
+    tile,
+    tileset,
+    tiling,
+    write_land,
+)
+
+
+def convert(source, target, **options):
+    return x3drt.convert(source, target, diagnostics=quiet(), fetcher=x3drt.UrlFetcher(cache=False), **options)
+
+
+def holding(*uris):
+    return tileset(tile(None, 9, children=list(map(tile, uris))))
+
+
+def test_from_a_url_in_parallel_with_progress_and_without_the_users_keys(tmp_path):
+    source, together, reports = write_land(tmp_path / "web"), threading.Barrier(3), []
+
+    def answer(request):
+        if request.path.startswith(("/r00.glb", "/r01.glb", "/r02.glb")):
+            together.wait(20)
+        if "key=SECRET" not in request.path:
+            return 403, {}, b""
+        status, _, body = files_in(source.parent)(request)
+        return status, {"Content-Encoding": "gzip"}, gzip.compress(body)
+
+    with serving(answer) as server:
+        url = server.url + "/tileset.json?key=SECRET"
+        assert not convert(url, tmp_path / "x3d/scene.x3d", progress=lambda *counts: reports.append(counts)).missing
+        assert not convert(url, tmp_path / "copy/tileset.json").missing
+    assert shown(tmp_path / "x3d/scene.x3d") == shown(tmp_path / "copy/tileset.json") == shown(source)
+    assert reports[-1] == (22, 0)
+    for name, data in files(tmp_path).items():
+        assert b"SECRET" not in data and b"127.0.0.1" not in data and "partial" not in name
+
+
+def test_an_interrupted_download_leaves_no_result_and_goes_on_with_a_new_key(tmp_path):
+    source = write_land(tmp_path / "web")
+
+    def interrupt(done, _):
+        if done == 10:
+            raise KeyboardInterrupt
+
+    with serving(files_in(source.parent)) as server:
+        with pytest.raises(KeyboardInterrupt):
+            convert(server.url + "/tileset.json?key=1", tmp_path / "out/scene.x3d", progress=interrupt)
+        assert [path.name for path in (tmp_path / "out").iterdir()] == [".scene.x3d.partial"]
+        assert not convert(server.url + "/tileset.json?key=2", tmp_path / "out/scene.x3d").missing
+    assert len([path for path, _ in server.requests if "key=2" in path]) <= 23 - 10
+    assert shown(tmp_path / "out/scene.x3d") == shown(source)
+    assert not (tmp_path / "out/.scene.x3d.partial").exists()
+
+
+def test_a_missing_file_is_named_and_a_second_run_fetches_only_that(tmp_path, x3drt_command):
+    source = write_land(tmp_path / "web")
+    (source.parent / "r23.glb").rename(tmp_path / "aside")
+    with serving(files_in(source.parent)) as server:
+        words = "convert", server.url + "/tileset.json", "out/scene.x3d", "--no-cache"
+        first = x3drt_command(*words)
+        assert (first.returncode, "r23.glb" in first.stderr, "incomplete" in first.stderr) == (1, True, True)
+        (tmp_path / "aside").rename(source.parent / "r23.glb")
+        server.requests.clear()
+        assert x3drt_command(*words).returncode == 0
+    assert [path for path, _ in server.requests] == ["/tileset.json", "/r23.glb"]
+    assert shown(tmp_path / "out/scene.x3d") == shown(source)
+
+
+def test_a_failed_local_conversion_leaves_nothing(tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        convert(write_land(tmp_path / "in"), tmp_path / "new/out/scene.x3d", progress=interrupt)
+    assert not (tmp_path / "new").exists()
+
+
+def test_content_from_other_hosts_and_above_the_folder_is_copied_and_comes_back_as_it_was(tmp_path):
+    write_land(tmp_path / "other", depth=1)
+    put(tmp_path / "web/up.glb", ground("r0").glb())
+    put(tmp_path / "web/city/a.gltf", ground("r1").text("../shared/a.bin"))
+    put(tmp_path / "web/shared/a.bin", ground("r1").binary)
+    with serving(files_in(tmp_path / "other")) as other, serving(files_in(tmp_path / "web")) as server:
+        document = holding("../up.glb", "/up.glb", "a.gltf", other.url + "/tileset.json", other.url + "/r.glb")
+        put(tmp_path / "web/city/tileset.json", document)
+        back = there_and_back(server.url + "/city/tileset.json?key=K", tmp_path)
+    assert not any("key=K" in path for path, _ in other.requests)
+    assert read(back / "tileset.json") == document
+    assert not convert(tmp_path / "moved/scene.x3d", tmp_path / "alone/tileset.json", self_contained=True).missing
+    for result in ("moved/scene.x3d", "alone/tileset.json"):
+        scene = x3drt.load(tmp_path / result)
+        found = shown(scene)
+        assert len(found) >= 7 and all(name.startswith("external/") for name in found) and not scene.diagnostics.missing
+    assert {path.name for path in tmp_path.iterdir()} == {"other", "web", "moved", "back", "alone"}
+
+
+def test_files_that_differ_only_in_their_query_or_clash_with_a_folder_are_kept_apart(tmp_path):
+    document = holding("tile?id=r0", "tile?id=r1", "tile/more?id=r2", ".config/x?id=r3")
+    put(tmp_path / "web/tileset.json", document)
+
+    def answer(request):
+        name = request.path.partition("id=")[2]
+        return (200, {}, ground(name).glb()) if name else files_in(tmp_path / "web")(request)
+
+    with serving(answer) as server:
+        assert read(there_and_back(server.url + "/tileset.json", tmp_path) / "tileset.json") == document
+    found = shown(tmp_path / "moved/scene.x3d")
+    assert len({(tmp_path / "moved" / name).read_bytes() for name in found}) == 4
+    assert not any(name.startswith(".") for name in files(tmp_path / "moved") | files(tmp_path / "back"))
+
+
+def test_implicit_content_above_the_folder(tmp_path):
+    put(tmp_path / "sub/0.0.0.subtree", subtree([0, 1], [True], False))
+    for name in ("0-0-0", "1-0-0"):
+        put(tmp_path / f"{name}.glb", ground().glb())
+    document = tileset(
+        tile("../{level}-{x}-{y}.glb", 9, refine="ADD", implicitTiling=tiling(uri="../sub/{level}.{x}.{y}.subtree"))
+    )
+    back = there_and_back(put(tmp_path / "in/tileset.json", document), tmp_path / "out", allow=[tmp_path])
+    assert len(shown(tmp_path / "out/moved/scene.x3d")) == 2
+    assert read(back / "tileset.json") == document
+
+
+@pytest.mark.parametrize("uri", ["../private.glb", "%2e%2e/private.glb", "link.glb", "holder.gltf", "FILE"])
+def test_local_files_outside_the_folder_are_copied_only_if_allowed(tmp_path, uri):
+    private = put(tmp_path / "private.glb", ground().glb() + b"PRIVATE")
+    source = put(tmp_path / "in/tileset.json", holding(uri.replace("FILE", private.as_uri())))
+    (tmp_path / "in/link.glb").symlink_to(private)
+    put(tmp_path / "in/holder.gltf", ground().text("../private.glb"))
+    (problem,) = convert(source, tmp_path / "out/a/scene.x3d").missing
+    assert "--allow" in problem.message
+    assert not any(b"PRIVATE" in data for data in files(tmp_path / "out").values())
+    assert not convert(source, tmp_path / "out/b/scene.x3d", allow=[tmp_path]).missing
+    assert any(b"PRIVATE" in data for data in files(tmp_path / "out/b").values())
+
+
+def test_no_input_is_written_over(tmp_path):
+    for name in ("a.glb", "sub/a.glb"):
+        put(tmp_path / name, ground().glb() + name.encode())
+    source = put(tmp_path / "tileset.json", holding("a.glb", "sub/a.glb"))
+    before = files(tmp_path)
+    for target in ("tileset.json", "sub/scene.x3d", "a.glb"):
+        with pytest.raises(x3drt.X3DError, match="is an input"):
+            convert(source, tmp_path / target)
+        assert files(tmp_path) == before
+    assert not convert(source, tmp_path / "scene.x3d").missing
+    assert files(tmp_path).keys() - before.keys() == {"scene.x3d"}
+
+
+def test_a_link_in_the_output_folder_leads_nothing_out_of_it(tmp_path):
+    source = write_land(tmp_path / "in")
+    for name in ("out", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "out/r1").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(x3drt.X3DError, match="out of the output folder"):
+        convert(source, tmp_path / "out/scene.x3d")
+    assert not files(tmp_path / "elsewhere") and not files(tmp_path / "out")
+
+
+def test_a_damaged_further_tileset_is_reported_and_a_cycle_ends(tmp_path):
+    put(tmp_path / "in/cut.json", b'{"root": {')
+    put(tmp_path / "in/loop.json", holding("loop.json", "tileset.json"))
+    source = put(tmp_path / "in/tileset.json", holding("cut.json", "loop.json"))
+    (problem,) = convert(source, tmp_path / "out/scene.x3d").missing
+    assert "cut.json:1: malformed JSON" in str(problem) or "cut.json: malformed JSON" in str(problem)
+
+
+def test_urls_of_a_plain_scene_work_from_the_output_folder(tmp_path):
+    put(tmp_path / "my scenes/parts/a b.glb", ground().glb())
+    put(tmp_path / "my scenes/wood.png", image_file())
+    body = "<Shape><Appearance><ImageTexture url='\"wood.png\"'/></Appearance><Box/></Shape>"
+    proto = f"<ProtoDeclare name='Crate'><ProtoBody>{body}</ProtoBody></ProtoDeclare>"
+    put(tmp_path / "my scenes/library.x3d", x3d(proto).encode())
+    text = (
+        f"{proto}<ExternProtoDeclare name='Other' url='\"library.x3d#Crate\"'/><ProtoInstance name='Crate'/>"
+        "<ProtoInstance name='Other'/><Inline url='\"parts/a b.glb\"'/><Anchor DEF='link' url='\"#top\" \"urn:x:y\"'/>"
+    )
+    source = put(tmp_path / "my scenes/scene.x3d", x3d(text).encode())
+    convert(source, tmp_path / "out/deep/scene.x3dv")
+    scene = x3drt.load(tmp_path / "out/deep/scene.x3dv")
+    assert len(drawn(scene)) == 36 + 36 + 6
+    assert (scene.diagnostics.missing, scene["link"].url) == ([], ("#top", "urn:x:y"))
+    with serving(files_in(source.parent)) as server:
+        convert(server.url + "/scene.x3d?key=SECRET", tmp_path / "web.x3d")
+        assert len(drawn(x3drt.load(tmp_path / "web.x3d"))) == 78
+    assert "SECRET" not in (tmp_path / "web.x3d").read_text()
+
+
+def test_wrong_usage_and_an_unknown_suffix(tmp_path, x3drt_command):
+    write_land(tmp_path, depth=0)
+    assert x3drt_command("convert", "tileset.json", "out.glb", "--area", "1,2").returncode == 2
+    unknown = x3drt_command("convert", "tileset.json", "out.stl")
+    assert (unknown.returncode, len(unknown.stderr.splitlines()), ".x3d" in unknown.stderr) == (1, 1, True)

@@ -1,0 +1,128 @@
+"""Scenes that were written by hand become tilesets that show the same, stood with Z up."""
+
+import numpy as np
+import pytest
+
+import x3drt
+from tests.support.models import corners
+from tests.support.quadtree import above, write_quadtree, x3d
+from tests.support.tilesets import files, ground, put, quiet, read, write_land
+from x3drt.api.exporting import shown_model
+from x3drt.geometry.ellipsoid import WGS84
+
+Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+BOX, CONE, BALL = (f"<Shape><{name}/></Shape>" for name in ("Box", "Cone", "Sphere"))
+TOWER = f"<LOD range='20 200'>{BALL}{CONE}{BOX}</LOD>"
+GLB = "<Inline url='\"a.glb\"'/>"
+
+
+def content(body, translation="0 0 0", scale=1):
+    fields = f"translation='{translation}' scale='{scale} {scale} {scale}'"
+    return f"<Transform containerField='content' {fields}>{body}</Transform>"
+
+
+def tile(body, volume="0 0 0 9", error=0):
+    return f"<Tile boundingVolume='{volume}' geometricError='{error}'>{body}</Tile>"
+
+
+def moved(body):
+    return f"<Transform translation='1 2 0' rotation='0 1 1 0.5' scale='1.5 1.5 1.5'>{body}</Transform>"
+
+
+SCENES = {
+    "shapes alone": BOX + moved(CONE),
+    "in-scene content": tile(content(BOX) + tile(content(CONE, "0 2 0")) + BALL, error=1),
+    "a moved root": moved(tile(content(BOX) + tile(content(CONE)), error=1)),
+    "a moved child": tile(content(BOX) + moved(tile(content(CONE) + tile(content(BALL)), error=0.8)), error=1),
+    "a glb under a Transform": tile(content(GLB, "0 1 0", 0.01) + tile(content(CONE)), error=1),
+    "a glb and a shape": tile(content(GLB + moved(BOX), scale=0.01)),
+    "files in two places": tile(content(GLB + moved(GLB), scale=0.01)),
+    "LODs": TOWER + moved(TOWER) + BOX,
+    "an LOD as content": tile(content(TOWER + moved(BOX))),
+    "an LOD in a file": moved('<Inline url=\'"missing.x3d" "tower.x3d"\'/>'),
+    "an LOD in an LOD": f"<LOD range='100'><Group>{TOWER}{moved(TOWER)}</Group><WorldInfo/></LOD>",
+    "a Switch": f"<Switch whichChoice='1'>{BOX}{TOWER}</Switch>",
+    "its own pixel error": tile(content(BOX) + tile(content(CONE)), error=0.01).replace(
+        ">", " maxScreenSpaceError='0.1'>", 1
+    ),
+}
+
+
+def seen(path, position, turn):
+    """The corners of the triangles on show, in a fixed order."""
+    camera = x3drt.Camera(position=turn @ position, direction=turn @ (0, 0, -1), up=turn @ (0, 1, 0), size=(1080, 1080))
+    with x3drt.Browser(x3drt.load(path, diagnostics=quiet())) as browser:
+        browser.settle(camera)
+        points = corners(shown_model(browser).parts) @ turn
+    return points[np.argsort(points @ (1, 3.14159, 17.3))]
+
+
+def tiles_in(document):
+    found = [document["root"]]
+    for one in found:
+        found += one.get("children", ())
+    return found
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_tileset_shows_what_the_scene_does_from_near_and_far(tmp_path, name):
+    put(tmp_path / "a.glb", ground().glb())
+    put(tmp_path / "tower.x3d", x3d(TOWER).encode())
+    source, target = put(tmp_path / "scene.x3d", x3d(SCENES[name]).encode()), tmp_path / "out/tileset.json"
+    assert not x3drt.convert(source, target).missing
+    counts = []
+    for distance in (15, 70, 900):
+        expected = seen(source, (0, 0, distance), np.eye(3))
+        assert seen(target, (0, 0, distance), Z_UP) == pytest.approx(expected, abs=1e-4)
+        counts.append(len(expected))
+    assert counts[0]
+    document = read(target)
+    assert document["geometricError"] > 0 and document["root"]["refine"] == "REPLACE"
+    assert all(one["boundingVolume"] and one["geometricError"] >= 0 for one in tiles_in(document))
+    assert all(name.endswith((".json", ".glb")) for name in files(target.parent))
+
+
+def test_a_glb_that_a_tile_can_place_is_copied_unchanged(tmp_path):
+    model = put(tmp_path / "a.glb", ground().glb())
+    x3drt.convert(
+        put(tmp_path / "s.x3d", x3d(SCENES["a glb under a Transform"]).encode()), tmp_path / "out/tileset.json"
+    )
+    assert (tmp_path / "out/a.glb").read_bytes() == model.read_bytes()
+
+
+def test_tiles_with_x3d_files_as_content_select_alike(tmp_path):
+    source = write_quadtree(tmp_path, depth=2)
+    x3drt.convert(source, tmp_path / "out/tileset.json")
+    assert len(tiles_in(read(tmp_path / "out/tileset.json"))) == 21
+    position = above(300, 300, 900).position
+    assert seen(tmp_path / "out/tileset.json", position, Z_UP) == pytest.approx(
+        seen(source, position, np.eye(3)), abs=1e-3
+    )
+
+
+def test_a_scene_with_a_geoorigin_is_put_on_the_earth(tmp_path):
+    body = f"<GeoLocation geoCoords='52 4 10'><GeoOrigin geoCoords='52.01 4 0' rotateYUp='true'/>{TOWER}</GeoLocation>"
+    x3drt.convert(put(tmp_path / "scene.x3d", x3d(body).encode()), tmp_path / "out/tileset.json")
+    with x3drt.Browser(x3drt.load(tmp_path / "out/tileset.json")) as browser:
+        browser.settle()
+        centre = shown_model(browser).bounds().mean(0)
+    assert np.allclose(centre, WGS84.to_cartesian(*np.radians([4, 52]), 10), rtol=0, atol=0.01)
+
+
+def test_an_inline_of_a_tileset_gives_that_tileset(tmp_path):
+    source = write_land(tmp_path / "city", depth=0)
+    x3drt.convert(
+        put(tmp_path / "s.x3d", x3d("<Inline url='\"city/tileset.json\"'/>").encode()), tmp_path / "out/t.json"
+    )
+    expected = read(source)
+    expected["root"]["content"]["uri"] = "city/r.glb"
+    assert read(tmp_path / "out/t.json") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "message"), [("<Viewpoint/>", "nothing to put"), ("<Inline url='s.x3d'/>", "nothing to put")]
+)
+def test_a_scene_with_nothing_in_it_is_refused(tmp_path, body, message):
+    with pytest.raises(x3drt.X3DError, match=message):
+        x3drt.convert(put(tmp_path / "s.x3d", x3d(body).encode()), tmp_path / "out/t.json", diagnostics=quiet())
+    assert not (tmp_path / "out").exists()
