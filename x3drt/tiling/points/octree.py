@@ -17,6 +17,8 @@ from x3drt.tiling.points.morton import DEPTH, Cell, distance_from_middle
 from x3drt.tiling.tree import TileRecord, box_between
 
 _LEAF_POINTS, _MOST_POINTS = 50_000, 2**18
+#: A missing point counts as this many times its distance, or at the usual 16 pixels of error little would be seen.
+_GAP_ERROR = 4
 #: Tiles whose names differ only in so many last digits share a folder.
 _NAMES_IN_FOLDER = 4
 _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
@@ -33,6 +35,11 @@ class Branch:
     #: The farthest that a point which it kept is from the one that was handed up for it.
     reach: float
     error: float
+
+    @property
+    def parents_error(self) -> float:
+        """No point in the cell is farther than this from one that was handed up."""
+        return max(_GAP_ERROR * self.reach, self.reach + self.error)
 
 
 @dataclass(frozen=True)
@@ -65,8 +72,7 @@ class Octree:
         boxes = np.array([_NOTHING, *(box for _, box in written), *(child.bounds for child in children)])
         branch = Branch([tile for tile, _ in written], np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)]), reach, 0.0)
         if below := [tile for child in children for tile in child.tiles]:
-            # The gap that a missing point lies in is twice as wide as its distance from the rim.
-            branch.error = max(self.resolution, *(child.reach + max(child.reach, child.error) for child in children))
+            branch.error = max(self.resolution, *(child.parents_error for child in children))
             uri = branch.tiles[0].uri if written else ""
             branch.tiles = (
                 [TileRecord(self._box(branch.bounds), branch.error, uri, below)] if uri or not cell.depth else below

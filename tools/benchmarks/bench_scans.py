@@ -1,0 +1,154 @@
+"""Tiling point clouds, beside py3dtiles, and a large textured mesh. Memory is that of all processes together.
+
+Install the peer with: python3 -m venv $PEERS/py3dtiles && $PEERS/py3dtiles/bin/pip install 'py3dtiles[las]==12.1.1'
+"""
+
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tools.benchmarks import harness
+from tools.benchmarks.harness import Figure, Result, benchmark, in_process
+
+_CHUNK = 1_000_000
+_POINTS_A_SQUARE_METRE = 10
+_SAMPLING_SECONDS = 0.02
+
+
+def _ground(x, y):
+    import numpy as np
+
+    return sum(size / 12 * np.sin(x / size + size) * np.cos(y / size - size) for size in (311, 97, 23, 5, 1.3))
+
+
+def write_las(path, count, seed):
+    """Hills with woods, in UTM, to a centimetre. The points come in no order, which is the hardest case."""
+    import laspy
+    import numpy as np
+    import pyproj
+
+    count, random = int(count), np.random.default_rng(int(seed))
+    header = laspy.LasHeader(point_format=3, version="1.2")
+    header.scales, header.offsets = [0.01] * 3, [500_000, 5_200_000, 0]
+    header.add_crs(pyproj.CRS.from_epsg(32632))
+    with laspy.open(path, "w", header=header, do_compress=False) as writer:
+        for start in range(0, count, _CHUNK):
+            size = min(_CHUNK, count - start)
+            x, y = random.uniform(0, math.sqrt(count / _POINTS_A_SQUARE_METRE), (2, size))
+            in_tree = (_ground(y * 3, x * 3) > 8) & (random.random(size) < 0.6)
+            points = laspy.ScaleAwarePointRecord.zeros(size, header=header)
+            points.x, points.y = x + 500_000, y + 5_200_000
+            points.z = 400 + _ground(x, y) + in_tree * random.uniform(2, 20, size)
+            points.classification, points.intensity = np.where(in_tree, 5, 2), random.integers(0, 4096, size)
+            colors = np.where(in_tree, [[40], [90], [30]], [[150], [140], [100]]) + random.integers(0, 40, (3, size))
+            points.red, points.green, points.blue = colors * 257
+            writer.write_points(points)
+    return {}
+
+
+def write_mesh(path, triangles, seed):
+    """Hills as a GLB, like an aerial scan: four quarters, each with a JPEG of about 13 texels to a triangle."""
+    import io
+
+    import numpy as np
+    from PIL import Image
+
+    from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
+    from x3drt.formats.gltf.writer import glb_bytes
+    from x3drt.geometry.grids import unit_square
+    from x3drt.geometry.mesh import Mesh, Primitive
+    from x3drt.geometry.runs import grid_triangles
+
+    cells, random = math.ceil(math.sqrt(int(triangles) / 8)), np.random.default_rng(int(seed))
+    side = 2 ** round(math.log2(cells * 5))
+    uv, parts = unit_square(cells + 1, cells + 1).reshape(-1, 2), []
+    for quarter in (0, 0), (0, 1), (1, 0), (1, 1):
+        x, y = np.rint((uv + quarter) * cells).T / 2
+        positions = np.column_stack([x, _ground(x, y), -y]).astype(np.float32)
+        noises = [Image.fromarray(random.integers(0, 255, (side // k, side // k, 3), np.uint8)) for k in (64, 4)]
+        Image.blend(*(noise.resize((side, side)) for noise in noises), 0.3).save(file := io.BytesIO(), "JPEG")
+        indices = grid_triangles(cells + 1, cells + 1).ravel().astype(np.uint32)
+        surface = Surface(color_layer=Layer(Picture(file.getvalue(), "image/jpeg")))
+        parts.append(
+            Part("", Mesh(Primitive.TRIANGLES, positions, indices, tex_coords=(uv,)), surface, np.eye(4)[None], [-1])
+        )
+    Path(path).write_bytes(glb_bytes(Model(parts)))
+    return {}
+
+
+def _input(run, write, count, suffix):
+    path = run.folder / f"scan-{count}-{run.variant}{suffix}"
+    if not path.exists():
+        run.folder.mkdir(parents=True, exist_ok=True)
+        in_process(write, path.with_suffix(".part"), count, run.variant)
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def _family_megabytes(pid):
+    """The resident memory of a process and all its descendants. Pages that they share count for each."""
+    total = 0.0
+    with suppress(OSError):
+        total += int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            total += sum(map(_family_megabytes, (thread / "children").read_text().split()))
+    return total
+
+
+def _measure(*command, repeats):
+    """The median run of a command whose last argument is the folder that it makes."""
+    runs = []
+    for _ in range(repeats):
+        with harness.scratch() as folder:
+            began, peak = time.perf_counter(), 0.0
+            process = subprocess.Popen([*map(str, command), folder / "out"], stdout=subprocess.DEVNULL)
+            while process.poll() is None:
+                peak = max(peak, _family_megabytes(process.pid))
+                time.sleep(_SAMPLING_SECONDS)
+            runs.append(Figure(time.perf_counter() - began, peak))
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+    return sorted(runs, key=lambda figure: figure.value)[repeats // 2]
+
+
+def _tile(path, repeats=1):
+    return _measure(Path(sys.executable).with_name("x3drt"), "tile", path, "--workers", 2, "-o", repeats=repeats)
+
+
+def tile_points(run, count, *, with_peer):
+    """py3dtiles runs with its defaults: it neither places the points on the Earth nor keeps intensity and class."""
+    path, peers = _input(run, write_las, count, ".las"), {}
+    ours = _tile(path, 3 if with_peer else 1)
+    if with_peer and run.with_peers:
+        if not (peer := shutil.which("py3dtiles", path=Path(os.environ["PEERS"], "py3dtiles/bin"))):
+            sys.exit(__doc__.splitlines()[-1])
+        _measure(peer, "convert", _input(run, write_las, 50_000, ".las"), "--out", repeats=1)  # it compiles once
+        peers["py3dtiles"] = _measure(peer, "convert", path, "--jobs", 2, "--out", repeats=1)
+    return Result(f"Tile {count:,} LAS points", "s", ours, peers)
+
+
+def tile_mesh(run, triangles):
+    _tile(_input(run, write_mesh, 50_000, ".glb"))  # compiles the kernels
+    path = _input(run, write_mesh, triangles, ".glb")
+    return Result(f"Tile a textured mesh of {triangles:,} triangles", "s", _tile(path))
+
+
+@benchmark
+def points(run):
+    yield tile_points(run, 10_000_000, with_peer=True)
+
+
+@benchmark
+def large_points(run):
+    """Needs 12 GB of disk."""
+    yield tile_points(run, 100_000_000, with_peer=False)
+
+
+@benchmark
+def large_mesh(run):
+    yield tile_mesh(run, 5_000_000)
