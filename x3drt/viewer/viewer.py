@@ -220,8 +220,9 @@ class Viewer:
         self._navigator = None
 
     def _step_viewpoint(self, step: int) -> None:
-        bindables = self._world.tables.leaves("bindable")
-        nodes = dict.fromkeys(bindables.node[bindables.used()].tolist())
+        tables = self._world.tables
+        bindables = tables.leaves("bindable")
+        nodes = dict.fromkeys(bindables.node[: bindables.end][tables.shown(bindables)].tolist())
         viewpoints = sorted(
             (node for node in nodes if isinstance(node, X3DViewpointNode)), key=lambda node: node.source_place
         )
