@@ -53,7 +53,8 @@ const listTraps = {
     return true;
   },
   ownKeys: (list) => Object.keys(list._items),
-  getOwnPropertyDescriptor: (list, key) => (isIndex(key) ? Object.getOwnPropertyDescriptor(list._items, key) : undefined),
+  getOwnPropertyDescriptor: (list, key) =>
+    isIndex(key) ? Object.getOwnPropertyDescriptor(list._items, key) : undefined,
 };
 
 const listMethods = {
@@ -97,7 +98,8 @@ const listMethods = {
     return items.length === 1 ? items[0] : `[${items.join(", ")}]`;
   },
 };
-for (const name of [Symbol.iterator, ..."at every find findIndex forEach includes indexOf join lastIndexOf map reduce some".split(" ")])
+const READING = "at every find findIndex forEach includes indexOf join lastIndexOf map reduce some".split(" ");
+for (const name of [Symbol.iterator, ...READING])
   listMethods[name] = function (...given) { return this._items[name](...given); };
 for (const name of ["filter", "slice"])
   listMethods[name] = function (...given) { return this.constructor.convert(this._items[name](...given)); };
@@ -105,7 +107,8 @@ for (const name of ["filter", "slice"])
 function packed(items, width) {
   if (width === 1) return new Float64Array(items).buffer;
   const numbers = new Float64Array(items.length * width);
-  for (let i = 0, at = 0; i < items.length; i++) for (let k = 0, row = items[i]._v; k < width; k++) numbers[at++] = row[k];
+  for (let i = 0, at = 0; i < items.length; i++)
+    for (let k = 0, row = items[i]._v; k < width; k++) numbers[at++] = row[k];
   return numbers.buffer;
 }
 
@@ -118,7 +121,8 @@ function defineList(name, item) {
     return new Proxy(list, listTraps);
   };
   Class.convert = (value) => {
-    const values = value?._items ?? (Array.isArray(value) || ArrayBuffer.isView(value) ? value : value == null ? [] : [value]);
+    const isArray = Array.isArray(value) || ArrayBuffer.isView(value);
+    const values = value == null ? [] : value._items ?? (isArray ? value : [value]);
     return own(Array.from(values, item.convert));
   };
   const { width } = item;
@@ -129,7 +133,7 @@ function defineList(name, item) {
       if (!width) return own(data.map(item.decode));
       const numbers = Array.from(new Float64Array(data.buffer));
       if (width === 1) return own(name === "MFBool" ? numbers.map(Boolean) : numbers);
-      return own(Array.from({ length: numbers.length / width }, (_, i) => item.decode(numbers.slice(i * width, (i + 1) * width))));
+      return own(range(numbers.length / width).map((i) => item.decode(numbers.slice(i * width, (i + 1) * width))));
     },
   };
 }

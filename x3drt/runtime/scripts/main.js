@@ -35,7 +35,8 @@ function startScript(handle, source, fields, wanted) {
   const lookUp = evaluate(scope, source);
   const find = (name) => {
     try {
-      return (/^[\w$]+$/.test(name) && lookUp(name)) || (!slots.has(name) && typeof scope[name] === "function" && scope[name]);
+      const assigned = !slots.has(name) && typeof scope[name] === "function" && scope[name];
+      return (/^[\w$]+$/.test(name) && lookUp(name)) || assigned;
     } catch {
       return null; // a field's name need not be one that ECMAScript allows
     }

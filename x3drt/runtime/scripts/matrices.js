@@ -30,8 +30,8 @@ function composed(translation, rotation, scale, scaleOrientation, center) {
   const linear = (image) => [...range(3).flatMap((i) => [...image(range(3).map((k) => +(k === i))), 0]), 0, 0, 0, 1];
   const [turn, axes] = [rotation, scaleOrientation].map((given) => classes.SFRotation.convert(given ?? undefined));
   const stretch = (axis) => axes.multVec(axes.inverse().multVec(axis).multVec(scale ?? [1, 1, 1]));
-  const steps = [shift(center, -1), linear((axis) => turn.multVec(stretch(axis))), shift(center, 1), shift(translation, 1)];
-  return steps.reduce((a, b) => product(a, b));
+  const shape = linear((axis) => turn.multVec(stretch(axis)));
+  return [shift(center, -1), shape, shift(center, 1), shift(translation, 1)].reduce((a, b) => product(a, b));
 }
 
 const matrixMethods = {
@@ -70,12 +70,14 @@ const planeMethods = {
   },
 };
 
-for (const [n, methods] of [[3, planeMethods], [4, spaceMethods]])
-  for (const name of [`SFMatrix${n}f`, `SFMatrix${n}d`]) defineNumbers(name, identity(n), [], { ...matrixMethods, ...methods });
+const defineMatrix = (name, n) =>
+  defineNumbers(name, identity(n), [], { ...matrixMethods, ...(n === 3 ? planeMethods : spaceMethods) });
+
+for (const n of [3, 4]) for (const precision of "fd") defineMatrix(`SFMatrix${n}${precision}`, n);
 
 // These are indexed by row, then by column.
-for (const [name, n, methods] of [["VrmlMatrix", 4, spaceMethods], ["X3DMatrix4", 4, spaceMethods], ["X3DMatrix3", 3, planeMethods]]) {
-  const { prototype } = defineNumbers(name, identity(n), [], { ...matrixMethods, ...methods });
+for (const [name, n] of Object.entries({ VrmlMatrix: 4, X3DMatrix4: 4, X3DMatrix3: 3 })) {
+  const { prototype } = defineMatrix(name, n);
   for (const row of range(n)) {
     Object.defineProperty(prototype, row, {
       get() {

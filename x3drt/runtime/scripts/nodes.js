@@ -81,13 +81,15 @@ const textMethods = (request) => ({
   toJSONString() { return host(request, this._handle, ".x3dj"); },
 });
 
-const SFNode = defineClass("SFNode", (_, [text = ""]) => Browser.createVrmlFromString(text)[0] ?? Object.create(SFNode.prototype), {
+const parseNode = (_, [text = ""]) => Browser.createVrmlFromString(text)[0] ?? Object.create(SFNode.prototype);
+
+const SFNode = defineClass("SFNode", parseNode, {
   getNodeName() { return host("describe", this._handle).name; },
   getNodeTypeName() { return host("describe", this._handle).type; },
   getNodeType() { return host("describe", this._handle).kinds.map((kind) => X3DConstants[kind]); },
   getFieldDefinitions() {
     const { fields } = host("describe", this._handle);
-    return fields.map(([name, access, type]) => ({ name, accessType: X3DConstants[access], dataType: X3DConstants[type] }));
+    return fields.map(([name, accessType, dataType]) => ({ name, accessType, dataType }));
   },
   getField(name) { return this[name]; },
   copy() { return this; },
@@ -140,7 +142,8 @@ addMethods(X3DScene.prototype, textMethods("scene_text"));
 
 const sceneOf = (handle) => wrapped(handle, () => new X3DScene(handle));
 const urlsOf = (url) => types.MFString.encode(types.MFString.convert(url));
-const route = (add) => (from, output, to, input) => host("route", add, handleOf(from), String(output), handleOf(to), String(input));
+const route = (add) => (from, output, to, input) =>
+  host("route", add, handleOf(from), String(output), handleOf(to), String(input));
 
 const options = new Map();
 
@@ -161,7 +164,8 @@ const Browser = {
   // Options are kept for the script to read back. They change nothing, since they belong to the user.
   setBrowserOption(name, value) { options.set(name, value); },
   getBrowserOption: (name) => options.get(name),
-  getBrowserProperty: (name) => ["ABSTRACT_NODES", "CONCRETE_NODES", "PROTOTYPE_CREATE", "XML_ENCODING", "CLASSIC_VRML_ENCODING"].includes(name),
+  getBrowserProperty: (name) =>
+    ["ABSTRACT_NODES", "CONCRETE_NODES", "PROTOTYPE_CREATE", "XML_ENCODING", "CLASSIC_VRML_ENCODING"].includes(name),
   getRenderingProperty: () => null,
   setDescription(text) { Browser.description = String(text); },
   print: (...parts) => host("print", types.SFString.convert(parts.join(" "))),

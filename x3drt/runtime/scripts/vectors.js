@@ -40,7 +40,8 @@ function defineNumbers(name, initial, letters, methods, read = () => null) {
     for (let i = 0; i < width; i++) if (values[i] !== undefined) numbers[i] = +values[i];
     return { __proto__: prototype, _v: numbers, _owner: null };
   };
-  const make = (_, values) => filled(typeof values[0] === "object" ? read(...values) ?? values[0]?._v ?? values[0] ?? [] : values);
+  const make = (_, values) =>
+    filled(typeof values[0] === "object" ? read(...values) ?? values[0]?._v ?? values[0] ?? [] : values);
   const Class = defineClass(name, make, {
     _like(numbers) { return Class.wrap(numbers); },
     _set(numbers) { this._v = numbers; this._changed(); },
