@@ -1,5 +1,7 @@
 """Long lists of numbers, read at the speed of memory. Whatever is unusual is refused, and left to numpy."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -48,7 +50,7 @@ def _read(text: Array, numbers: Array, kind: int) -> bool:
     count = run = digits = 0  # the digits since the start of the mantissa or the exponent, as a number and counted
     sign, point, mantissa, mantissa_sign, power = 0, -1, -1, 0, 0
     for at in range(len(text) + 1):
-        character = np.int64(text[at]) if at < len(text) else _SPACE
+        character: Any = np.int64(text[at]) if at < len(text) else _SPACE
         if _ZERO <= character <= _ZERO + 9:
             if run >= 10**17:
                 return False

@@ -68,7 +68,7 @@ class Parsers(dict[FieldType[Any], Parser]):
         text = text.strip("[]")
         is_long = "@" in text or len(text) >= _LIST_WORTH_A_KERNEL
         numbers = self._long_array(dtype, text) if is_long else _short_array(dtype, text)
-        numbers.setflags(False)
+        numbers.setflags(write=False)
         if width == 1:
             return numbers
         if extra := len(numbers) % width:
