@@ -170,7 +170,12 @@ class World:
             self.pager.dispatch()
         else:
             tables = self.tables if self.tiles.tree.may_hold_roots else self._synced_tables(whole=False)
+            followed = {cls: self._followers(cls)[2] for cls in self._population.followers}
             self.tiles.select(tables, camera, look_ahead)
+            for cls, nodes in followed.items():
+                if self._followers(cls)[2] is not nodes:  # content that has just been drawn holds more of them
+                    self._follow(cls, camera)
+                    self.run_events()
         self.stage_times.selection = time.perf_counter() - began
 
     def run_events(self) -> None:
