@@ -15,7 +15,10 @@ from x3drt.geometry.transforms import IDENTITY
 
 
 class Tile(X3DChildNode, component="Tiles"):
-    """One piece of a world, with its finer pieces as `children`. `docs/tile.md` defines the fields."""
+    """One piece of a world, with its finer pieces as `children`.
+
+    `docs/tile.md` defines the fields.
+    """
 
     boundingVolume = Field(MFDouble, also=("tileVolume",))
     contentVolume = Field(MFDouble)
@@ -35,7 +38,9 @@ class Tile(X3DChildNode, component="Tiles"):
 
     table_role = "tile"
     #: FreeWRL writes these. A volume's kind follows from its length, and `showContent` is ours to send.
-    ignored_attributes = frozenset({"boundingVolumeType", "contentVolumeType", "showContent"})
+    ignored_attributes = frozenset(
+        {"boundingVolumeType", "contentVolumeType", "showContent", "center", "bboxCenter", "bboxSize", "bboxDisplay"}
+    )
 
     @property
     def active_content(self) -> Node | None:
