@@ -33,7 +33,10 @@ def resolve(base: str, reference: str) -> str:
     """RFC 3986, except that the base's query keys are passed down within its origin, as tile services expect."""
     if reference[:5].lower() == "data:":
         return reference
-    url = urljoin(base or Path.cwd().as_uri() + "/", reference.replace("\\", "/"))
+    try:
+        url = urljoin(base or Path.cwd().as_uri() + "/", reference.replace("\\", "/"))
+    except ValueError:  # fetching it fails, like any other URL that leads nowhere
+        return "malformed:" + reference.replace("//", "")
     if "?" not in base:
         return url
     parent, child = urlsplit(base), urlsplit(url)
