@@ -210,3 +210,18 @@ def test_wrong_usage_and_an_unknown_suffix(tmp_path, x3drt_command):
     assert x3drt_command("convert", "tileset.json", "out.glb", "--area", "1,2").returncode == 2
     unknown = x3drt_command("convert", "tileset.json", "out.stl")
     assert (unknown.returncode, len(unknown.stderr.splitlines()), ".x3d" in unknown.stderr) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    "uri",
+    ["http://[", "//[", "a%00.glb", "%ff.glb", "x" * 5000, ".", "sub/", "?q", "#f", "mailto:a", "a.glb/b"],
+    ids=lambda uri: uri[:12],
+)
+def test_a_uri_that_leads_nowhere_is_reported_and_comes_back(tmp_path, uri):
+    put(tmp_path / "in/a.glb", ground().glb())
+    put(tmp_path / "in/holder.gltf", ground().text(uri))
+    source = put(tmp_path / "in/tileset.json", holding("a.glb", uri, "holder.gltf"))
+    assert convert(source, tmp_path / "x3d/scene.x3d").problems
+    convert(tmp_path / "x3d/scene.x3d", tmp_path / "back/tileset.json")
+    assert read(tmp_path / "back/tileset.json") == read(source)
+    assert (tmp_path / "back/a.glb").is_file()

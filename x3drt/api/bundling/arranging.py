@@ -15,13 +15,12 @@ from x3drt.api.bundling import volumes
 from x3drt.api.bundling.frames import TO_Z_UP, Frame, product, tileset_from_scene
 from x3drt.api.bundling.gathering import Gathered, Gatherer, Placed, is_tile_file
 from x3drt.api.bundling.store import Asset, Store
-from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.grouping import Group, Transform
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.node import Node, resolve
+from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.tileset import values
 from x3drt.formats.tileset.notes import KEPT, ORIGINAL, SPELLING, TILESET, notes_of, to_metadata
@@ -89,8 +88,8 @@ class Arranger:
 
     def _tree(self, placed: Placed, frame: Frame) -> list[Tile]:
         node, matrix = placed.node, placed.matrix
-        if isinstance(node, Tile) and not frame.in_tree and (origin := resolve(node.geoOrigin, GeoOrigin)):
-            matrix = matrix @ origin.local_from_earth()
+        if isinstance(node, Tile) and not frame.in_tree:
+            matrix = product(matrix, node.origin_matrix())
         content = product(frame.content, matrix)
         frame = frame._replace(content=content, within=placed.within)
         if not isinstance(node, Tile):
@@ -150,6 +149,7 @@ class Arranger:
         fields, inner = _placement(tile, pivot, frame)
         children = make_children(inner) if make_children else []
         bounds = [volumes.bounds_around(children, inner.earth_from_tile)] if not _has_volume(tile) else []
+        content: Node | None = None
         if keeps_files:
             inlines = [file.node for file in found.files]
             content = Group(children=inlines) if len(inlines) > 1 or type(tile.content) is Group else inlines[0]
@@ -157,9 +157,9 @@ class Arranger:
                 bounds.append(self._model([_loading(inline, frame.new_axis) for inline in inlines]).bounds())
         elif found.trees and not children:
             linked = inner._replace(volumes=inner.content, in_tree=False)
-            root = self._as_root(self._tiles(found, linked), linked)
-            content = root and self._link(root)
-            bounds.append(root and volumes.bounds_around([root], inner.earth_from_tile))
+            if root := self._as_root(self._tiles(found, linked), linked):
+                content = self._link(root)
+                bounds.append(volumes.bounds_around([root], inner.earth_from_tile))
         else:
             content, extent = self._glb(found, inner)
             bounds.append(extent)
@@ -203,7 +203,7 @@ class Arranger:
 
     def _linking_tile(self, tile: Tile | None, frame: Frame) -> Tile | None:
         root = tile and self._as_root([tile], frame)
-        bounds = root and volumes.bounds_around([root], frame.earth_from_tile)
+        bounds = volumes.bounds_around(filter(None, [root]), frame.earth_from_tile)
         if root is None or bounds is None:
             return None
         return Tile(boundingVolume=volumes.box(bounds), geometricError=root.geometricError, content=self._link(root))

@@ -78,7 +78,7 @@ class Draft:
     def uri_of(self, node: Node) -> str | None:
         """What to write for a node that was given to `refer`."""
         reference, tail = self._by_node.get(node, (None, ""))
-        return reference and reference.uri + tail
+        return None if reference is None else reference.uri + tail
 
     def refer(self, node: Node, text: str, original: str = "", base: str = "") -> None:
         base, tail = base or node.source_url, ""
@@ -122,7 +122,7 @@ class Draft:
 
     def _subtree(self, asset: Asset | None, tiling: ImplicitTiling, address: Address) -> Subtree | None:
         try:
-            return asset and Subtree(self.store.source(asset), tiling, address)
+            return None if asset is None else Subtree(self.store.source(asset), tiling, address)
         except X3DError as error:
             self.store.diagnostics.report(Severity.MISSING, error.message, error.place)
             return None
@@ -170,6 +170,10 @@ class Bundle:
         assets = [(address, asset) for address, asset in found if asset is not None]
         if not assets:
             return reference.original or reference.text
+        for address, asset in assets:
+            if address is not None and asset.is_tileset:
+                message = "is a tileset, which an implicit tile may not have as content; its files are not copied"
+                self._store.diagnostics.report(Severity.MISSING, message, Place(asset.url))
         converted = assets[0][0] is None and draft.converts(assets[0][1])
         for uri in _candidates(reference, assets, folder, self._store, draft.name_of_converted if converted else str):
             place = paths.place_of(folder, uri)

@@ -81,6 +81,6 @@ def _is_sign_of_z_up(node: Node) -> bool:
     if isinstance(node, Inline):
         return any(not paths.is_x3d(url) and urls.suffix(url) not in (*GLTF_SUFFIXES, ".obj") for url in node.url)
     if isinstance(node, Tile):
-        places = node.boundingVolume[:3], node.transform[12:15]
+        places = node.boundingVolume[:3], np.array(node.transform[12:15])
         return len(node.boundingVolume) == REGION or any(map(WGS84.is_near_surface, places))
     return node.type_name.startswith("Geo")

@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from x3drt.core import urls
 from x3drt.formats.x3d.writing import X3D_SUFFIXES
@@ -76,7 +76,9 @@ def rebased(reference: str, old_base: str, new_base: str) -> str:
     old, new = urlsplit(old_base), urlsplit(new_base)
     if old[:2] == new[:2] and posixpath.dirname(old.path) == posixpath.dirname(new.path):
         return reference
-    target = urlsplit(urljoin(urls.origin(old_base) + old.path, path.replace("\\", "/")))
+    target = urlsplit(urls.resolve(urls.origin(old_base) + old.path, path))
+    if target.scheme == "malformed":
+        return reference
     if urls.origin(target.geturl()) != urls.origin(new_base):
         return target.geturl() + tail
     if is_absolute(reference):

@@ -41,8 +41,7 @@ class TilesetDraft(Draft):
         return asset.is_tileset or paths.is_x3d(asset.url)
 
     def name_of_converted(self, path: str) -> str:
-        stem = path.rpartition(".")[0] if paths.is_x3d(path) else path
-        return stem if stem.lower().endswith(".json") else stem + ".json"
+        return path.rpartition(".")[0].removesuffix(".json") + ".json" if paths.is_x3d(path) else path
 
     def write(self) -> None:
         header = self._header

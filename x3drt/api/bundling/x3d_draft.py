@@ -121,7 +121,7 @@ class X3DDraft(Draft):
 
     def _rebase(self, nodes: list[Node], prototypes: list[Prototype], undo: ExitStack) -> None:
         for node in nodes:
-            for attribute in _url_attributes(type(node)):
+            for attribute in _url_attributes(node.__class__):  # type: ignore[arg-type]
                 if written := getattr(node, attribute):
                     moved = self._from_home(written, node.source_url or self.scene.url)
                     undo.enter_context(_changed(node, {attribute: moved}))

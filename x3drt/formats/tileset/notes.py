@@ -60,8 +60,10 @@ def _encode(name: str, value: Any, level: int) -> Node:
     if leaf := _leaf(items):
         return leaf[0].from_values(fields | {"value": leaf[1]})
     if level < _MOST_LEVELS and (items is value or (type(value) is dict and all(map(str.isprintable, value)))):
-        members = [("", item) for item in items] if items is value else value.items()
-        return MetadataSet.from_values(fields | {"value": tuple([_encode(*member, level + 1) for member in members])})
+        members = dict(value).items() if items is not value else [("", item) for item in items]
+        return MetadataSet.from_values(
+            fields | {"value": tuple([_encode(key, one, level + 1) for key, one in members])}
+        )
     # Null, very large integers, and text that XML cannot hold.
     return MetadataString.from_values(fields | {"reference": _LITERAL, "value": (json.dumps(value),)})
 

@@ -62,7 +62,7 @@ class _TileMaker:
     """Makes one scene's Tiles. The keys of a tile's JSON are taken out as they become fields; the rest is kept."""
 
     def __init__(self, scene: Scene, header: Json) -> None:
-        self._schema = {key: header[key] for key in ("schema", "schemaUri", "extensions") if key in header}
+        self._schema: Json = {key: header[key] for key in ("schema", "schemaUri", "extensions") if key in header}
         self._scene, self._url = scene, scene.url
         self._shared_notes: dict[bytes, Node] = {}
 

@@ -44,8 +44,7 @@ def convert(
         scene = source if isinstance(source, Scene) else load(source, fetcher=fetcher, diagnostics=diagnostics)
         with writing(scene, path, allow, progress) as output:
             if area is None and box is None and max_size is None and not (detail or portable):
-                # Whoever copies a tileset wants it to work without the original.
-                write_scene(scene, output, self_contained=self_contained or not paths.is_x3d(scene.url))
+                write_scene(scene, output, self_contained=self_contained)
             else:
                 _write_part(scene, output, area, box, detail, max_size, portable, progress)
     return scene.diagnostics
