@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from x3drt.components.inert import X3DUnknownNode
 from x3drt.components.object_model import node_facts
+from x3drt.components.plugin_checks import is_plugin
 from x3drt.core.diagnostics import NOWHERE, Diagnostics, Place, Severity
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
@@ -96,7 +97,7 @@ class Dialect:
             if cls.written_in != self.syntax:
                 return None
             self.version = self.version if self.is_vrml else max(self.version, self._version_read)
-        elif self.is_vrml and cls.type_name not in vrml97.NODES:
+        elif self.is_vrml and cls.type_name not in vrml97.NODES and (node_facts(cls.type_name) or not is_plugin(cls)):
             return None
         else:
             self.built_in.add(cls.type_name)
