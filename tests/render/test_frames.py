@@ -89,6 +89,11 @@ def test_a_given_background_replaces_the_scenes(stage):
     assert clear.depth[32, 32] == pytest.approx(10)
 
 
+def test_an_outline_on_a_given_background_has_no_faint_fringe(stage):
+    frame = stage(moved(0, 0, 0, shape(unlit(RED)), 'rotation="0 0 1 0.3"')).frame(background=(0, 0, 1))
+    assert near(np.unique(frame.color[..., 0]), [0, 128, 191, 255], 1)
+
+
 def test_saving(stage, tmp_path):
     frame = stage(shape(unlit(RED))).frame()
     for name in ("a/picture.PNG", "picture.jpg", "picture.webp"):

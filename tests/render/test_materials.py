@@ -110,6 +110,19 @@ def test_a_physical_material_is_lit_in_linear_terms(stage):
     assert near(color, 255 * np.array([diffuse + highlight, highlight, highlight]) ** (1 / 2.2))
 
 
+def test_shapes_from_gltf_have_linear_colours_and_stand_in_daylight(stage):
+    def drawn(light, material):
+        scene = stage(light + shape(material).replace("<Shape>", '<Shape DEF="S">'))
+        scene["S"].linear_colors = True
+        return scene.color()
+
+    assert near(drawn("", '<UnlitMaterial emissiveColor="0.5 0.002 0"/>'), (188, 7, 0), 1)
+    for metallic in (0, 1):
+        red = f'<PhysicalMaterial baseColor="0.8 0 0" metallic="{metallic}"/>'
+        lit, unlit_by_lamps = drawn("", red), drawn(DARK, red)
+        assert 250 > lit[0] > 190 > unlit_by_lamps[0] > 90 and max(lit[1:]) < 25
+
+
 def test_with_no_material_a_shape_is_white_and_unlit(stage):
     assert stage(DARK + f"<Shape>{square()}</Shape>").color() == WHITE
 
