@@ -72,8 +72,8 @@ def painted(folder):
     """All three ways share one texture, so that only their shapes differ."""
     from PIL import Image
 
-    x, z = (grid.ravel() for grid in np.meshgrid(*[np.linspace(-SIZE / 2, SIZE / 2, 1024)] * 2))
-    pixels = colours(x, height(x, z), z, SIZE / 2048).reshape(1024, 1024, 3)[::-1]
+    x, z = (grid.ravel() for grid in np.meshgrid(*[np.linspace(-SIZE / 2, SIZE / 2, 640)] * 2))
+    pixels = colours(x, height(x, z), z, SIZE / 1280).reshape(640, 640, 3)[::-1]
     folder.mkdir(parents=True, exist_ok=True)
     Image.fromarray((pixels * 255).astype(np.uint8)).save(folder / "ground.jpg", quality=90)
     return nodes.Appearance(texture=nodes.ImageTexture(url=["ground.jpg"], repeatS=False, repeatT=False))

@@ -58,7 +58,8 @@ def tile(
     try:
         resumed = workspace.open(paths + imagery, _fingerprint(paths + imagery, chosen, top_file.name))
         with Job(paths, chosen, workspace, diagnostics or Diagnostics(), progress) as job:
-            _make(kind, job, workspace.discard)
+            # Running a refused job again cannot help. But earlier work outlasts, say, a scheduler that is down.
+            _make(kind, job, (lambda: None) if resumed else workspace.discard)
         size = sum(path.stat().st_size for path in [job.draft, *job.folder.rglob("*")] if path.is_file())
         workspace.publish()
     except OSError as error:
@@ -75,7 +76,7 @@ def _make(kind: str, job: Job, discard: Callable[[], None]) -> None:
         tree: TileTree | None = getattr(import_module(f"x3drt.tiling.{kind}.tiler"), f"tile_{kind}")(job)
     except (X3DError, ModuleNotFoundError) as error:
         job.close()
-        discard()  # running the same job again cannot help
+        discard()
         if isinstance(error, ModuleNotFoundError) and error.name in _TILER_EXTRA:
             raise X3DError(f"making tiles needs {error.name}: pip install 'x3drt[tiler]'") from None
         raise

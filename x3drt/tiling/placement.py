@@ -54,6 +54,12 @@ class Placement:
         height = np.multiply(z, self.height_unit, dtype=np.float64)
         return longitude, latitude, height + geoid_height(longitude, latitude) if self.above_sea else height
 
+    def centred_at(self, longitude: ArrayLike, latitude: ArrayLike, height: ArrayLike) -> "Placement":
+        """For data with a CRS: with local coordinates that start at another point."""
+        frame = WGS84.local_frame(WGS84.to_cartesian(longitude, latitude, height))
+        source = self.facts["placed"].partition(", ")[2]
+        return replace(self, frame=frame, facts=self.facts | {"placed": f"at {_position(frame)}, {source}"})
+
     @property
     def is_flat(self) -> bool:
         return not self.frame[:3, 3].any()
@@ -66,7 +72,8 @@ class Placement:
 
 @lru_cache(16)
 def transformer(source: str, target: str) -> pyproj.Transformer:
-    pyproj.network.set_network_enabled(False)  # or the result would depend on what could be downloaded
+    # Or the result would depend on what could be downloaded.
+    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
     return pyproj.Transformer.from_crs(source, target, always_xy=True)
 
 

@@ -9,6 +9,7 @@ from x3drt import nodes
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
+from x3drt.geometry.arrays import Floats
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain import shapes
 from x3drt.tiling.terrain.ground import Ground, read_ground
@@ -36,10 +37,16 @@ def write(job: Job) -> None:
     triangles, strips, errors = zip(*results, strict=True)
     report(job, ground, sum(triangles), max(errors))
     scene = Scene(_shape(ground, cell, job.scratch) for cell, count in zip(cells, triangles, strict=True) if count)
-    if not ground.placement.is_flat:
-        scene.meta.append({"name": "description", "content": f"The origin is {job.facts['placed']}."})
+    x, y, _ = _corner(ground).tolist()
+    where = f"at x {x:.0f}, y {y:.0f} of the data" if ground.placement.is_flat else job.facts["placed"]
+    scene.meta.append({"name": "description", "content": f"The origin is {where}."})
     job.facts["cells"] = f"{len(scene.nodes):,}, in {sum(strips):,} strips"
     write_x3d(scene, job.draft)
+
+
+def _corner(ground: Ground) -> Floats:
+    """Flat data may have coordinates that are too large for a Coordinate node."""
+    return np.zeros(3) if ground.placement.crs else ground.to_local(0, 0, 0).round()
 
 
 def _name(cell: Cell) -> str:
@@ -50,7 +57,8 @@ def _make_cell(ground: Ground, cell: Cell, folder: Path, scratch: Path) -> _Made
     patch = make_patch(ground, cell)
     if not len(patch.triangles) or (errors := measure(ground, cell, patch)) is None:
         return _Made()
-    positions, normals = (vectors @ GLTF_FROM_LOCAL[:3, :3].T for vectors in patch.place(ground))
+    positions, normals = patch.place(ground)
+    positions, normals = np.array([positions - _corner(ground), normals]) @ GLTF_FROM_LOCAL[:3, :3].T
     index = to_strips(patch.triangles)
     arrays = shapes.vertex_arrays(ground, cell, patch, normals, folder / f"{_name(cell)}.jpg", True)
     np.savez(

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from x3drt import nodes
+from x3drt.api.bundling.x3d_draft import overview
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
@@ -32,17 +33,8 @@ _RANGE = 5
 def write(job: Job) -> None:
     ground = read_ground(job, geographic=True)
     root = grow(job, ground, _TILE_CELLS, _make_tile)
-    origin, radius = _origin(ground), _radius(root)
-    latitude, longitude, _ = origin.geoCoords
-    south = min(math.degrees(1.8 * radius / WGS84.radius), 20, 90 + latitude)
-    view = nodes.GeoViewpoint(
-        description="Overview",
-        geoOrigin=origin,
-        position=(latitude - south, longitude, ground.survey.high + 1.8 * radius),
-        orientation=(1, 0, 0, -math.pi / 4 - math.radians(south)),
-        centerOfRotation=origin.geoCoords,
-    )
-    write_x3d(Scene([view, _chooser(ground, root, origin, job.folder, f"{CONTENT}/")]), job.draft)
+    view = overview(root.made.extent, GLTF_FROM_LOCAL)
+    write_x3d(Scene([view, _chooser(ground, root, _origin(ground), job.folder, f"{CONTENT}/")]), job.draft)
     job.facts["levels"] = str(sum(1 for path in job.folder.iterdir() if path.is_dir()))
 
 

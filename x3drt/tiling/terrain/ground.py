@@ -10,7 +10,6 @@ import pyproj
 
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.geometry.arrays import Floats
-from x3drt.geometry.ellipsoid import WGS84
 from x3drt.tiling.job import Job
 from x3drt.tiling.placement import Placement, place
 from x3drt.tiling.terrain import mosaic
@@ -86,13 +85,14 @@ def read_ground(job: Job, geographic: bool = False) -> Ground:
     dems, placements = zip(*(_placed(job, open_dem(path, job.options)) for path in job.inputs), strict=True)
     if len({(bool(placement.crs), placement.above_sea) for placement in placements}) > 1:
         raise X3DError("the inputs differ in having a CRS or in their vertical reference; give --crs or --heights")
+    dems = tuple(replace(dem, grid=mosaic.beside(dem.grid, dems[0].grid)) for dem in dems)
     grids = [dem.grid for dem in dems]
     if len(set(grids)) < len(grids) and not grids[0].crs:
         raise X3DError("the inputs do not say where they lie, so they cannot be joined")
     grid = own = mosaic.covering(grids, mosaic.finest(grids))
     if geographic and not grid.crs:
         raise X3DError(f"--format {job.options.format} needs terrain with a CRS; give one with --crs")
-    if geographic and not _is_geographic(grid):
+    if geographic and not _is_in_degrees(grid):
         grid = mosaic.covering(grids, mosaic.geographic(grid))
         job.facts["resampled"] = "to longitudes and latitudes; errors are measured from that grid"
     by_fineness = sorted(dems, key=lambda dem: round(float(mosaic.cell_size_in(dem.grid, own).prod()), 3))
@@ -129,10 +129,10 @@ def _centred(placement: Placement, grid: Grid) -> Placement:
     if not placement.crs:
         return placement
     middle = placement.to_geodetic(*grid.coordinates((grid.columns - 1) / 2, (grid.rows - 1) / 2), 0)
-    return replace(placement, frame=WGS84.local_frame(WGS84.to_cartesian(*middle)))
+    return placement.centred_at(*middle)
 
 
-def _is_geographic(grid: Grid) -> bool:
+def _is_in_degrees(grid: Grid) -> bool:
     upright = grid.transform.b == grid.transform.d == 0 and grid.transform.a > 0
     return upright and pyproj.CRS(grid.crs).equals("EPSG:4326", ignore_axis_order=True)
 
@@ -140,7 +140,7 @@ def _is_geographic(grid: Grid) -> bool:
 def _describe(job: Job, ground: Ground) -> None:
     grid, (samples, low, high), (width, depth) = ground.grid, ground.survey, ground.cell_metres
     missing = 1 - samples / (grid.columns * grid.rows)
-    holes = f", {math.ceil(missing * 100)}% missing" if missing else ""
+    holes = f", {min(math.ceil(missing * 100), 99)}% missing" if missing else ""
     size = f"{grid.columns:,} x {grid.rows:,} samples, {width:.4g} x {depth:.4g} m apart"
     job.facts = {"terrain": f"{size}, from {low:,.1f} to {high:,.1f} m{holes}"} | ground.placement.facts | job.facts
     if low in _COMMON_VOIDS:

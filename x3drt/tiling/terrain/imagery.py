@@ -62,7 +62,7 @@ class Imagery:
         """A JPEG whose outer texels are centred on the bounds, so that neighbours meet in one colour."""
         west, south, east, north = bounds
         x, y = (east - west) / (size[0] - 1), (north - south) / (size[1] - 1)
-        transform = self.terrain.transform * Affine(x, 0, west + 0.5 - x / 2, 0, -y, north + 0.5 + y / 2)
+        transform = self.terrain.transform @ Affine(x, 0, west + 0.5 - x / 2, 0, -y, north + 0.5 + y / 2)
         colours = np.full((3, size[1], size[0]), np.nan, np.float32)
         for layer in self.layers:
             if (layer.outline[0] - 1 <= (east, north)).all() and (layer.outline[1] + 1 >= (west, south)).all():
@@ -70,7 +70,7 @@ class Imagery:
                 colours = np.where(np.isnan(colours), warped, colours)
         if (known := np.isfinite(colours).all(0)).any() and not known.all():  # so that no pale rim bleeds in
             colours = np.stack([fillnodata(channel, known.view(np.uint8), 4) for channel in colours])
-        pixels = np.where(np.isfinite(colours).all(0)[..., None], np.moveaxis(colours, 0, -1), np.float32(_BARE))
+        pixels = np.where(np.isfinite(colours.sum(0))[..., None], np.moveaxis(colours, 0, -1), _BARE)
         image = Image.fromarray((pixels.clip(0, 1) * 255 + 0.5).astype(np.uint8))
         image.save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
         return file.getvalue()
@@ -138,7 +138,7 @@ def _layer(job: Job, path: Path, file: Any, terrain: Grid, own: Grid) -> Layer:
         grid = Grid(
             grid.columns,
             grid.rows,
-            own.transform * Affine.scale(own.columns / grid.columns, own.rows / grid.rows),
+            own.transform @ Affine.scale(own.columns / grid.columns, own.rows / grid.rows),
             own.crs,
         )
     elif not (grid.crs and own.crs):

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyproj
 from rasterio import Affine
 from rasterio.warp import Resampling, reproject
 from rasterio.windows import Window
@@ -84,11 +86,30 @@ def outline(source: Grid, target: Grid) -> Floats:
     x, y = source.coordinates(*np.meshgrid(steps * (source.columns - 1), steps * (source.rows - 1)))
     if source.crs != target.crs:
         x, y = transformer(source.crs, target.crs).transform(x, y)
+        if is_geographic(target.crs) and np.isfinite(middle := x[8, 8]):  # keep it whole across the antimeridian
+            x = _near(x, _near(middle, target.coordinates(target.columns / 2, 0)[0]))
     known = np.isfinite(x) & np.isfinite(y)
     if not known.any():
         raise X3DError("an input lies outside what the CRS of the terrain can hold")
-    places = np.stack(~target.transform * (x[known], y[known]), 1) - 0.5
+    places = np.stack(~target.transform @ (x[known], y[known]), 1) - 0.5
     return np.array([places.min(0), places.max(0)])
+
+
+@cache
+def is_geographic(crs: str) -> bool:
+    return bool(crs) and pyproj.CRS(crs).is_geographic
+
+
+def _near(longitudes: Any, reference: float) -> Any:
+    return longitudes + 360 * np.round((reference - np.nan_to_num(longitudes)) / 360)
+
+
+def beside(grid: Grid, other: Grid) -> Grid:
+    """The same grid, on the other's side of the antimeridian."""
+    if grid.crs != other.crs or not is_geographic(grid.crs):
+        return grid
+    own, others = (one.coordinates(one.columns / 2, 0)[0] for one in (grid, other))
+    return replace(grid, transform=Affine.translation(_near(own, others) - own, 0) @ grid.transform)
 
 
 def cell_size_in(source: Grid, target: Grid) -> Floats:
@@ -104,6 +125,13 @@ def finest(grids: list[Grid]) -> Grid:
 def geographic(grid: Grid) -> Grid:
     """A grid of longitudes and latitudes whose cells are as fine."""
     degrees = Grid(1, 1, Affine.identity(), "EPSG:4326")
+    poles = np.nan_to_num(transformer(degrees.crs, grid.crs).transform([0, 0], [-90, 90]), posinf=1e30, neginf=-1e30)
+    columns, rows = ~grid.transform @ tuple(poles)
+    if (
+        not is_geographic(grid.crs)
+        and ((columns > 0) & (columns < grid.columns) & (rows > 0) & (rows < grid.rows)).any()
+    ):
+        raise X3DError("terrain around a pole does not fit a grid of longitudes and latitudes; use --format 3dtiles")
     width, height = cell_size_in(grid, degrees)
     x, y = outline(grid, degrees)[0]
     return Grid(1, 1, Affine(width, 0, x + 0.5 - width / 2, 0, height, y + 0.5 - height / 2), degrees.crs)
@@ -144,8 +172,9 @@ def _stage_strip(heights: Heights, row: int, dems: list[tuple[Dem, int, int]]) -
         with dem.reader() as read:
             for column in range(west, east + 1):
                 path, window = heights.path(column, row), Window(column * _BLOCK, row * _BLOCK, _BLOCK, _BLOCK)
-                block = _resampled(dem.grid, read, heights.grid.part(window))
-                block[heights.grid.rows - window.row_off :] = block[:, heights.grid.columns - window.col_off :] = np.nan
+                window = window.crop(heights.grid.rows, heights.grid.columns)
+                block = np.full((_BLOCK, _BLOCK), np.nan, np.float32)
+                block[: window.height, : window.width] = _resampled(dem.grid, read, heights.grid.part(window))
                 if column in surveys:
                     earlier = np.fromfile(path, "<f4").reshape(block.shape)
                     block = np.where(np.isnan(earlier), block, earlier)
@@ -167,7 +196,7 @@ def _resampled(source: Grid, read: Any, target: Grid) -> Floats:
     source, values = source.part(window), read(window)
     if source.transform.determinant < 0:
         source, values = source.flipped(), values[::-1]
-    step = np.reshape((~target.transform * source.transform)[:6], (2, 3))
+    step = np.reshape((~target.transform @ source.transform)[:6], (2, 3))
     shift = step[:, 2].round()
     if source.crs == target.crs and (np.abs(step - np.c_[np.eye(2), shift]) * (_BLOCK, _BLOCK, 1) < _ALIGNED).all():
         x, y = shift.astype(int)

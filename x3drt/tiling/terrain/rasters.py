@@ -42,16 +42,16 @@ class Grid:
     #: WKT, or empty.
     crs: str
 
-    def coordinates(self, column: Any, row: Any) -> tuple[Floats, Floats]:
+    def coordinates(self, column: Any, row: Any) -> tuple[Any, Any]:
         """Of samples, or of places between them."""
-        return self.transform * (column + 0.5, row + 0.5)
+        return self.transform @ (column + 0.5, row + 0.5)
 
     def part(self, window: Window) -> "Grid":
         corner = Affine.translation(window.col_off, window.row_off)
-        return Grid(window.width, window.height, self.transform * corner, self.crs)
+        return Grid(window.width, window.height, self.transform @ corner, self.crs)
 
     def flipped(self) -> "Grid":
-        return replace(self, transform=self.transform * Affine(1, 0, 0, 0, -1, self.rows))
+        return replace(self, transform=self.transform @ Affine(1, 0, 0, 0, -1, self.rows))
 
 
 @dataclass(frozen=True)

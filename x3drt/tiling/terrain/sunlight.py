@@ -17,7 +17,7 @@ from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.mosaic import Heights
 
 #: Lattice points.
-_NEAR, _OVERVIEW = 48, 768
+_NEAR, _OVERVIEW = 32, 1024
 #: What ground in shadow gets, of the light that ground facing the sun gets.
 _SKY = 0.22
 #: Lower than any ground, for where there is none.
@@ -38,7 +38,7 @@ class Sun:
         margin, spacing = _NEAR + 1, np.array([cell.level.x.spacing, cell.level.y.spacing])
         columns, rows = cell.lattice(margin)
         wide, inner, ring = heights.at(columns, rows), np.s_[margin:-margin], np.s_[_NEAR:-_NEAR]
-        near = self.ceiling(wide, spacing, 1.5, _NEAR, margin)
+        near = self.ceiling(wide, spacing, 1, _NEAR)[inner, inner]
         far, grid = np.load(self.far_ceiling, mmap_mode="r"), heights.grid
         x, y = columns[inner] * (far.shape[1] - 1) / (grid.columns - 1), rows[inner] * (len(far) - 1) / (grid.rows - 1)
         ceiling = np.maximum(near, bilinear(far[..., None], x, y[:, None])[..., 0])
@@ -50,19 +50,28 @@ class Sun:
         exposure = 1 / math.sin(min(self.elevation + 0.4, math.pi / 2))  # a low sun would leave everything dim
         return _SKY + (1 - _SKY) * sunlit * np.clip(facing * exposure, 0, 1)
 
-    def ceiling(self, heights: Floats, spacing: Floats, first: float, last: float, margin: int) -> Floats:
-        """Over all but the margin of a lattice, from the ground between `first` and `last` points away."""
+    def ceiling(self, heights: Floats, spacing: Floats, first: int, reach: int) -> Floats:
+        """Over a lattice, from the ground that is `first` points away and farther. Each pass doubles what is seen."""
         metres = 1 / np.abs(self.pace / spacing).max()
-        rows, columns = len(heights) - 2 * margin, heights.shape[1] - 2 * margin
-        ceiling, distance = np.full((rows, columns), _ABYSS), first
-        while distance <= last:
-            (x, y), (across, up) = np.divmod(margin + distance * metres * self.pace / spacing, 1)
-            part = heights[int(y) : int(y) + rows + 1, int(x) : int(x) + columns + 1]
-            part = part[:-1] + up * (part[1:] - part[:-1])
-            ground = part[:, :-1] + across * (part[:, 1:] - part[:, :-1])
-            np.fmax(ceiling, ground - distance * metres * math.tan(self.elevation), out=ceiling)
-            distance += max(1, distance / 24)
-        return ceiling
+
+        def from_ahead(values: Floats, points: int) -> Floats:
+            across, up = (points * metres * self.pace / spacing).round(6)
+            return _shifted(_shifted(values, up).T, across).T - points * metres * math.tan(self.elevation)
+
+        ceiling = from_ahead(heights, first)
+        for doubling in range((reach - 1).bit_length()):
+            ceiling = np.fmax(ceiling, from_ahead(ceiling, 2**doubling))
+        return np.fmax(ceiling, _ABYSS)
+
+
+def _shifted(values: Floats, rows: float) -> Floats:
+    """Each row takes what lies so many rows on, or NaN."""
+    whole, part = math.floor(rows), rows % 1
+    if part:
+        return (1 - part) * _shifted(values, whole) + part * _shifted(values, whole + 1)
+    shifted, kept = np.full_like(values, np.nan), max(len(values) - abs(whole), 0)
+    shifted[max(-whole, 0) :][:kept] = values[max(whole, 0) :][:kept]
+    return shifted
 
 
 def make_sun(angles: tuple[float, ...], heights: Heights, metres_from_cells: Floats) -> Sun:
@@ -73,8 +82,8 @@ def make_sun(angles: tuple[float, ...], heights: Heights, metres_from_cells: Flo
     sun = Sun(inverse @ (np.sin(azimuth), np.cos(azimuth)), inverse, elevation, heights.folder / "ceiling.npy")
     columns, rows = (np.linspace(0, count - 1, min(count, _OVERVIEW)) for count in (grid.columns, grid.rows))
     spacing, reach = np.array([columns[1], rows[1]]), max(len(columns), len(rows))
-    overview = np.pad(heights.at(columns, rows).astype(np.float32), reach + 1, constant_values=np.nan)
-    np.save(sun.far_ceiling, sun.ceiling(overview, spacing, max(2, _NEAR / spacing.max()), reach, reach + 1))
+    first = max(1, int(_NEAR / spacing.max()))
+    np.save(sun.far_ceiling, sun.ceiling(heights.at(columns, rows), spacing, first, reach))
     return sun
 
 

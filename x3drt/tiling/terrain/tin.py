@@ -1,6 +1,6 @@
 """Triangulated irregular networks: few triangles that stay within a stated error of a lattice of heights."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from x3drt.tiling.terrain import delaunay
 from x3drt.tiling.terrain.delaunay import ALWAYS, MAYBE, NEVER
 
 #: West, south, east and north in a (rows, columns) array.
-SIDES = np.s_[:, 0], np.s_[0, :], np.s_[:, -1], np.s_[-1, :]
+_SIDES: list[Any] = [np.s_[:, 0], np.s_[0, :], np.s_[:, -1], np.s_[-1, :]]
 #: The part of full daylight by which baked light may be off.
 _LIGHT_TOLERANCE = 0.12
 
@@ -32,7 +32,7 @@ def fit(ringed: Floats, tolerance: float, bend: tuple[float, float] = (0, 0), li
     tints = np.zeros(heights.shape) if light is None else np.nan_to_num(light * (tolerance / _LIGHT_TOLERANCE))
     # Neighbouring lattice points are always joined in a Delaunay triangulation, so a hole's rim needs no constraint.
     states = np.where(_whole_cells(_whole_cells(known)), MAYBE, np.where(present, ALWAYS, NEVER)).astype(np.uint8)
-    for at, side in enumerate(SIDES):
+    for at, side in enumerate(_SIDES):
         line = states[side].copy()
         delaunay.choose_along(heights[side].copy(), tints[side].copy(), line, float(bend[1 - at % 2]), float(tolerance))
         states[side] = line

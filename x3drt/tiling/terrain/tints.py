@@ -14,7 +14,7 @@ _SEA_FLOOR = (44, 84, 144), (96, 152, 196), (188, 220, 232)
 
 def height_tints(heights: Floats, low: float, high: float) -> tuple[bytes, Floats]:
     """A JPEG, and the texture coordinates of the heights in it. As a texture the tints need no vertices."""
-    stops = np.array(_SEA_FLOOR if high <= 0 else _LAND, np.uint8)
+    stops = np.array(_SEA_FLOOR if low < high <= 0 else _LAND, np.uint8)
     image = Image.fromarray(stops[None]).resize((256, 1), Image.Resampling.BILINEAR)
     image.save(file := io.BytesIO(), "JPEG", quality=95, subsampling=0)
     parts = (0.5 + (heights - low) / (high - low or 1) * (len(stops) - 1)) / len(stops)
