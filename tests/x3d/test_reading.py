@@ -287,7 +287,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         (classic("Group {\nchildren [ Shape { }"), ":4: expected a node or ], but found the end of the file"),
         (classic('WorldInfo { title "never }'), ":3: expected a value for title, but found a string that never ends"),
         (classic("Group { ] }"), ":3: expected a field or }, but found ']'"),
-        (xml("\n<Group>"), ":2: bad XML: mismatched tag"),
+        (xml("\n<Group>"), ":2: bad XML: Opening and ending tag mismatch"),
         (as_json({"Group": {}})[:-8], "bad JSON"),
         ("<html><body/></html>", "its root element is <html>"),
         ('{"type": "FeatureCollection"}', "not X3D, glTF or a tileset"),
@@ -306,4 +306,6 @@ def test_what_is_refused(tmp_path, text, complaint):
 def test_entities_never_read_a_file(tmp_path):
     (tmp_path / "other.xml").write_text("<Group/>")
     doctype = '<!DOCTYPE X3D SYSTEM "missing.dtd" [<!ENTITY other SYSTEM "other.xml">]>'
-    assert read(tmp_path, doctype + xml("&other;")).nodes == ()
+    assert len(read(tmp_path, doctype + xml("<Group/>")).nodes) == 1
+    with pytest.raises(x3drt.X3DError, match="'other' not defined"):
+        read(tmp_path, doctype + xml("&other;"))

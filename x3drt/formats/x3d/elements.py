@@ -27,6 +27,7 @@ STRAYS = "_strays"
 SOURCE_SCHEMES = {"Script": "ecmascript:", "ShaderPart": "data:text/plain,", "ShaderProgram": "data:text/plain,"}
 HAS_SCHEME = re.compile(r"(ecmascript|javascript|vrmlscript|castlescript|kambiscript|data):", re.IGNORECASE)
 
+_QUALIFIED = re.compile("[:}]")  # a name with a prefix or a namespace
 _MIXED_CASE = "DEF USE containerField accessType fromNode fromField toNode toField nodeField protoField AS"
 _SPELLINGS = {name.lower(): name for name in _MIXED_CASE.split()}
 
@@ -82,12 +83,12 @@ class ElementReader:
             ending()
 
     def _unusual(self, tag: str, attributes: Attributes, line: int) -> None:
-        cls = node_class(tag)
+        cls = node_class(tag.rpartition("}")[2])
         if cls is not None:
             self._classes[tag] = cls
         elif tag not in self._builder.scope.prototypes:
             spellings = {name.lower(): name for name in (*node_names(), *self._handlers)}
-            proper = spellings.get(tag.rpartition(":")[2].lower())
+            proper = spellings.get(_QUALIFIED.split(tag)[-1].lower())
             if proper is not None:
                 self._warn_of_spelling(tag, proper, line)
                 self.start(proper, {_SPELLINGS.get(key, key): text for key, text in attributes.items()}, line)
@@ -101,7 +102,7 @@ class ElementReader:
         self._endings.append(self._node(cls or self._builder.class_named(tag, line), attributes, line))
 
     def _warn_of_spelling(self, written: str, proper: str, line: int) -> None:
-        if ":" not in written:
+        if not _QUALIFIED.search(written):
             self._builder.source.diagnostics.warn(f"{written} is spelled {proper}", self._builder.place(line))
 
     def _skip(self) -> None:
@@ -141,7 +142,7 @@ class ElementReader:
             builder.assign(members[proper], text, line)
         elif name in ("class", "id", "style"):
             node.__dict__.setdefault(PAGE_ATTRIBUTES, {})[name] = text
-        elif not name.startswith("xmlns") and ":" not in name:
+        elif not _QUALIFIED.search(name):
             builder.unknown_field(name, self._restore(text), line)
 
     def _container(self, parent: Node, cls: type[Node], given: str | None, line: int) -> Field[Any] | None:

@@ -7,7 +7,7 @@ import re
 from x3drt.core.diagnostics import Place
 from x3drt.formats.source import Source
 
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
 _LONG = 1 << 15
 _NUMBERS = re.compile(rb"[-+.,\d\seE]{64}")
 _NOT_NUMBERS = b"<&#{[]\"'"

@@ -1,43 +1,53 @@
 """The XML encoding.
 
-Expat rather than lxml: it builds no tree, knows every element's line, and has no limit on depth. It fetches no DTD
-and no external entity, and refuses entities that expand out of proportion.
+lxml is used without its tree, which would take several times the scene's memory. It then tells no line numbers, so it
+is fed line by line. It loads no DTD and no external entity, and refuses entities that expand out of proportion.
 """
 
-from xml.parsers import expat
+import io
+from types import SimpleNamespace
+from typing import Any
+
+from lxml import etree
 
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
 from x3drt.formats.x3d.builder import Builder
 from x3drt.formats.x3d.elements import ElementReader
-from x3drt.formats.x3d.text import LongLists, utf8
+from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 from x3drt.formats.x3d.values import Parsers
+
+# huge_tree lifts libxml2's limits of 10 MB on an attribute and of 256 levels; the builder has limits of its own.
+_OPTIONS: dict[str, Any] = {"huge_tree": True, "resolve_entities": "internal", "no_network": True, "load_dtd": False}
+_TAG_OPENER = ord("<")
 
 
 def read_xml(source: Source) -> Scene:
     long_lists = LongLists(utf8(source), b'""', b"''")
     builder = Builder(source, "XML", Parsers(long_lists))
     elements = ElementReader(builder, long_lists.restore)
-    data = long_lists.rest.lstrip()  # which XML forbids before its declaration
-    skipped = long_lists.rest.count(b"\n", 0, len(long_lists.rest) - len(data))
-    parser, begin = expat.ParserCreate("utf-8"), elements.start
+    whole = unix_lines(long_lists.rest)
+    data = whole.lstrip()  # which XML forbids before its declaration
+    skipped = line = whole.count(b"\n", 0, len(whole) - len(data))
+    begin = elements.start
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        begin(tag, attributes, parser.CurrentLineNumber + skipped)
-        if elements.source_text is not None:  # other text is only indentation, and not worth a call
-            parser.CharacterDataHandler = text
+        begin(tag, attributes or {}, line)  # lxml's empty one is read-only
 
     def text(part: str) -> None:
         if elements.source_text is not None:
             elements.source_text.append(part)
 
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, elements.end
+    target: Any = SimpleNamespace(start=start, end=elements.end, data=text, close=lambda: None)
+    parser = etree.XMLParser(target=target, encoding="utf-8", **_OPTIONS)
     with builder.building():
         try:
-            parser.Parse(data, True)
-        except expat.ExpatError as error:
-            raise source.error(f"bad XML: {expat.ErrorString(error.code)}", error.lineno + skipped) from None
-        finally:
-            parser.StartElementHandler = parser.CharacterDataHandler = None  # they hold the parser, and its buffer
+            for number, part in enumerate(io.BytesIO(data), skipped + 1):
+                if _TAG_OPENER in part:
+                    line = number
+                parser.feed(part)
+            parser.close()
+        except etree.XMLSyntaxError as error:
+            cause = error.msg.partition(", line ")[0].strip()
+            raise source.error(f"bad XML: {cause}", (error.lineno or 0) + skipped) from None
     return builder.scene
