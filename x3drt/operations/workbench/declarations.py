@@ -48,8 +48,8 @@ class Declaration(NamedTuple):
 
     def descriptions(self) -> dict[str, str]:
         """By field: the `#:` comment above its declaration."""
-        found = {}
-        for base in self.cls.__mro__[::-1]:
+        found: dict[str, str] = {}
+        for base in self.cls.__mro__[::-1] if self.origin != "standard" else ():
             with suppress(OSError, TypeError):  # it has no source file
                 found |= {name: text for text, name in _COMMENTED_FIELD.findall(inspect.getsource(base))}
         fields = self.cls.node_fields
