@@ -1,6 +1,7 @@
 """DEMs to tile, and ways to look into the tiles."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pyproj
@@ -72,10 +73,9 @@ def arrays_in(path):
 
 
 def open_edges(triangles):
-    """The directed edges that no triangle has the other way round. No edge may come twice."""
+    """The directed edges that are left when each cancels one that runs the other way."""
     edges = list(map(tuple, np.reshape(triangles, (-1, 3))[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist()))
-    assert len(set(edges)) == len(edges)
-    return np.array(sorted(set(edges) - {edge[::-1] for edge in edges}))
+    return np.array(list((Counter(edges) - Counter(edge[::-1] for edge in edges)).elements()))
 
 
 def areas(corners):

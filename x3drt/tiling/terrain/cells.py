@@ -1,11 +1,12 @@
 """Terrain as one X3D scene of fixed-size cells, each a TIN in triangle strips. X is east, Y up and Z south."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from x3drt import nodes
+from x3drt.api.bundling.x3d_draft import overview
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
@@ -37,11 +38,17 @@ def write(job: Job) -> None:
     triangles, strips, errors = zip(*results, strict=True)
     report(job, ground, sum(triangles), max(errors))
     scene = Scene(_shape(ground, cell, job.scratch) for cell, count in zip(cells, triangles, strict=True) if count)
+    job.facts["cells"] = f"{len(scene.nodes):,}, in {sum(strips):,} strips"
+    scene.nodes = [_overview(scene), *scene.nodes]
     x, y, _ = _corner(ground).tolist()
     where = f"at x {x:.0f}, y {y:.0f} of the data" if ground.placement.is_flat else job.facts["placed"]
     scene.meta.append({"name": "description", "content": f"The origin is {where}."})
-    job.facts["cells"] = f"{len(scene.nodes):,}, in {sum(strips):,} strips"
     write_x3d(scene, job.draft)
+
+
+def _overview(scene: Scene) -> Node:
+    points = np.concatenate([shape.geometry.coord.point for shape in cast(Any, scene.nodes)]) @ GLTF_FROM_LOCAL[:3, :3]
+    return overview(np.array([points.min(0), points.max(0)]), GLTF_FROM_LOCAL)
 
 
 def _corner(ground: Ground) -> Floats:

@@ -92,7 +92,8 @@ def make_patch(ground: Ground, cell: Cell, whole: bool = False) -> Patch:
     light = ground.sun.light(ground.heights, cell) if ground.sun else None
     ringed, level = ground.heights.at(columns, rows), cell.level
     bend = ground.bend[0] * level.x.spacing**2, ground.bend[1] * level.y.spacing**2
-    net = tin.whole(ringed[1:-1, 1:-1]) if whole else tin.fit(ringed, ground.tolerance(level.spacing), bend, light)
+    steps = ground.sun.in_tolerances(light) if ground.sun and light is not None else None
+    net = tin.whole(ringed[1:-1, 1:-1]) if whole else tin.fit(ringed, ground.tolerance(level.spacing), bend, steps)
     at = net.rows, net.columns
     points = np.column_stack([columns[net.columns + 1], rows[net.rows + 1], ringed[1:-1, 1:-1][at]])
     return Patch(points, net.triangles, gradient(ringed, columns, rows)[at], None if light is None else light[at])

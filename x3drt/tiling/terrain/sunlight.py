@@ -47,8 +47,16 @@ class Sun:
         slopes = gradient(wide[ring, ring], columns[ring], rows[ring])
         rise = math.sin(self.elevation) - math.cos(self.elevation) * (slopes * self.pace).sum(-1)
         facing = rise / np.sqrt(1 + ((slopes @ self.cells_from_metres) ** 2).sum(-1))
-        exposure = 1 / math.sin(min(self.elevation + 0.4, math.pi / 2))  # a low sun would leave everything dim
-        return _SKY + (1 - _SKY) * sunlit * np.clip(facing * exposure, 0, 1)
+        return _SKY + (1 - _SKY) * sunlit * np.clip(facing * self._exposure, 0, 1)
+
+    def in_tolerances(self, light: Floats) -> Floats:
+        """In units of what it may be off by: a part of what a shadow takes from level ground."""
+        return light / np.clip(math.sin(self.elevation) * self._exposure / 4, 0.04, 0.12)
+
+    @property
+    def _exposure(self) -> float:
+        """A low sun would leave everything dim."""
+        return 1 / math.sin(min(self.elevation + 0.4, math.pi / 2))
 
     def ceiling(self, heights: Floats, spacing: Floats, first: int, reach: int) -> Floats:
         """Over a lattice, from the ground that is `first` points away and farther. Each pass doubles what is seen."""

@@ -10,8 +10,6 @@ from x3drt.tiling.terrain.delaunay import ALWAYS, MAYBE, NEVER
 
 #: West, south, east and north in a (rows, columns) array.
 _SIDES: list[Any] = [np.s_[:, 0], np.s_[0, :], np.s_[:, -1], np.s_[-1, :]]
-#: The part of full daylight by which baked light may be off.
-_LIGHT_TOLERANCE = 0.12
 
 
 class Tin(NamedTuple):
@@ -25,11 +23,11 @@ class Tin(NamedTuple):
 def fit(ringed: Floats, tolerance: float, bend: tuple[float, float] = (0, 0), light: Floats | None = None) -> Tin:
     """`ringed` has one more point on every side than the TIN covers. Holes, where it is NaN, are left open.
 
-    With `light`, which has no ring, vertices are also spent on the edges of shadows.
+    `light`, which has no ring, is kept within 1 too, so that the edges of shadows get vertices.
     """
     known = np.isfinite(ringed)
     heights, present = np.nan_to_num(ringed[1:-1, 1:-1]).astype(np.float64), known[1:-1, 1:-1]
-    tints = np.zeros(heights.shape) if light is None else np.nan_to_num(light * (tolerance / _LIGHT_TOLERANCE))
+    tints = np.zeros(heights.shape) if light is None else np.nan_to_num(light * tolerance)
     # Neighbouring lattice points are always joined in a Delaunay triangulation, so a hole's rim needs no constraint.
     states = np.where(_whole_cells(_whole_cells(known)), MAYBE, np.where(present, ALWAYS, NEVER)).astype(np.uint8)
     for at, side in enumerate(_SIDES):
