@@ -307,5 +307,5 @@ def test_entities_never_read_a_file(tmp_path):
     (tmp_path / "other.xml").write_text("<Group/>")
     doctype = '<!DOCTYPE X3D SYSTEM "missing.dtd" [<!ENTITY other SYSTEM "other.xml">]>'
     assert len(read(tmp_path, doctype + xml("<Group/>")).nodes) == 1
-    with pytest.raises(x3drt.X3DError, match="'other' not defined"):
+    with pytest.raises(X3DError, match="'other' not defined"):
         read(tmp_path, doctype + xml("&other;"))
