@@ -120,7 +120,7 @@ def test_shapes_from_gltf_have_linear_colours_and_stand_in_daylight(stage):
     for metallic in (0, 1):
         red = f'<PhysicalMaterial baseColor="0.8 0 0" metallic="{metallic}"/>'
         lit, unlit_by_lamps = drawn("", red), drawn(DARK, red)
-        assert 250 > lit[0] > 190 > unlit_by_lamps[0] > 90 and max(lit[1:]) < 25
+        assert 250 > lit[0] > unlit_by_lamps[0] + 30 > 120 and max(lit[1:]) < 25
 
 
 def test_with_no_material_a_shape_is_white_and_unlit(stage):
