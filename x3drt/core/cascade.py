@@ -38,6 +38,8 @@ class Cascade:
         self.tracers: list[Watcher] = []
         #: How many batches each field has had.
         self.versions: Counter[Field[Any]] = Counter()
+        #: Called, on the thread that posts, when an event from outside is the first to wait.
+        self.on_post: Callable[[], object] | None = None
         self.lock = context.scene.lock
         self._context = context
         self._posted: deque[tuple[Node, Field[Any], Any]] = deque()
@@ -53,6 +55,8 @@ class Cascade:
     def post(self, node: Node, field: Field[Any], value: object) -> None:
         """An event from outside, for the next cascade. Any thread may call this."""
         self._posted.append((node, field, value))
+        if self.on_post is not None and len(self._posted) == 1:
+            self.on_post()
 
     def send(self, nodes: Sequence[Node], field: str, values: Sequence[Any]) -> None:
         if nodes:

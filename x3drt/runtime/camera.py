@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,8 @@ class Camera:
     max_screen_space_error: float | None = None
     #: For a parallel projection, the height of the view in metres; `fovy` is then unused.
     ortho_height: float | None = None
+    #: How far the picture's middle lies right of and above the view axis, in its own widths and heights.
+    shift: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         for name in ("position", "direction", "up"):
@@ -57,8 +59,17 @@ class Camera:
     def bearing(self, x: float, y: float) -> Bearing:
         """The ray through a place in the picture, in pixels from its top left corner."""
         right, up, back, position = self.world_from_eye[:3].T
-        aside = (right * (x - self.size[0] / 2) + up * (self.size[1] / 2 - y)) / self.pixels_per_metre
+        x, y = x + self.size[0] * (self.shift[0] - 0.5), self.size[1] * (self.shift[1] + 0.5) - y
+        aside = (right * x + up * y) / self.pixels_per_metre
         return Bearing(position + aside, -back) if self.ortho_height else Bearing(position, aside - back)
+
+    def part(self, left: int, top: int, width: int, height: int) -> "Camera":
+        """The off-axis camera of a rectangle of the picture. Its pixels, and so its error target, are the whole's."""
+        share = height / self.size[1]
+        x = left + width / 2 + self.size[0] * (self.shift[0] - 0.5)
+        y = self.size[1] * (self.shift[1] + 0.5) - top - height / 2
+        fovy, ortho_height = 2 * math.atan(math.tan(self.fovy / 2) * share), (self.ortho_height or 0) * share or None
+        return replace(self, size=(width, height), fovy=fovy, ortho_height=ortho_height, shift=(x / width, y / height))
 
     @property
     def aspect(self) -> float:
@@ -76,7 +87,11 @@ class Camera:
             y, x, slope_y, slope_x = self.ortho_height / 2, self.ortho_height / 2 * self.aspect, 0.0, 0.0
         else:
             y, x, slope_y, slope_x = 0.0, 0.0, math.tan(self.fovy / 2), math.tan(self.fovy / 2) * self.aspect
-        sides = (1, 0, -slope_x, x), (-1, 0, -slope_x, x), (0, 1, -slope_y, y), (0, -1, -slope_y, y)
+        left, right, bottom, top = (1 + 2 * way * shift for shift in self.shift for way in (-1, 1))
+        sides: list[Sequence[float]] = [
+            (way, 0, -slope_x * reach, x * reach) for way, reach in ((1, left), (-1, right))
+        ]
+        sides += [(0, way, -slope_y * reach, y * reach) for way, reach in ((1, bottom), (-1, top))]
         return np.array([*sides, (0, 0, -1, -SELECTION_NEAR)], np.float64)
 
 
