@@ -20,10 +20,13 @@ _HOMES = {
     "X3DError": "core.diagnostics",
     "convert": "operations.conversion.converting",
     "features": "api.feature_access",
+    "join": "replication.guest",
     "load": "api.loading",
     "load_cameras": "api.cameras",
     "load_nodes": "components.registry",
+    "replay": "replication.replaying",
     "save": "api.saving",
+    "share": "replication.host",
     "tileset_metadata": "api.tileset_access",
     "trace_events": "operations.workbench.events",
     "validate": "operations.validation.validator",
@@ -40,11 +43,14 @@ __all__ = [
     "X3DError",
     "convert",
     "features",
+    "join",
     "load",
     "load_cameras",
     "load_nodes",
     "nodes",
+    "replay",
     "save",
+    "share",
     "tile",
     "tileset_metadata",
     "trace_events",
@@ -66,6 +72,9 @@ if TYPE_CHECKING:
     from x3drt.operations.conversion.converting import convert
     from x3drt.operations.validation.validator import validate
     from x3drt.operations.workbench.events import trace_events
+    from x3drt.replication.guest import join
+    from x3drt.replication.host import share
+    from x3drt.replication.replaying import replay
     from x3drt.runtime.camera import Camera
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings

@@ -29,8 +29,11 @@ def expanded_sizes(used: list[Node]) -> dict[Node, int]:
     return sizes
 
 
+def only_points(node: Node) -> bool:
+    """Scripts, prototype instances and sensors may point at the group that they are in."""
+    return bool(node.own_fields) or isinstance(node, X3DUnknownNode) or node.type_name.endswith("Sensor")
+
+
 def _step(node: Node) -> tuple[Node, list[Node], Iterator[Node]]:
-    # Scripts, prototype instances and sensors may point at the group that they are in.
-    points = node.own_fields or isinstance(node, X3DUnknownNode) or node.type_name.endswith("Sensor")
-    members = [] if points else held_nodes(node)
+    members = [] if only_points(node) else held_nodes(node)
     return node, members, iter(members)

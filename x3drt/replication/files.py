@@ -1,0 +1,85 @@
+"""Which files each side may read.
+
+A guest can set any `url`, directly or through a ROUTE or a Script. So no edit is searched for URLs: instead the host's
+own fetcher keeps to the shared folder, and a guest's never touches its disk.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from x3drt.core import urls
+from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.fetching import Download, Fetcher
+from x3drt.formats.tileset.archive import ArchiveFetcher, outer_url
+from x3drt.streaming.fetcher import UrlFetcher
+
+#: To guests, the host's files lie on a web site, and have only the rights of one. No real site can have this name.
+HOST_SITE = "http://host.invalid"
+
+
+def public_url(url: str) -> str:
+    """A file's URL as guests know it: never a local one, and without the query and password, which are credentials."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise X3DError("it has a damaged URL") from None
+    return urls.display(url) if parts.scheme in ("http", "https") else f"{HOST_SITE}/{parts.path.lstrip('/')}"
+
+
+class SharedFolder:
+    """The files at and below a folder, but for hidden ones and links that lead out. None: no files."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.url = "" if folder is None else urls.from_source(folder).rstrip("/") + "/"
+        self._folder = folder and folder.resolve()
+
+    def check(self, url: str) -> None:
+        try:
+            inside = self._folder and urls.to_path(url).resolve().relative_to(self._folder)
+        except (OSError, ValueError, RuntimeError):
+            inside = None
+        if inside is None or any(part.startswith(".") for part in inside.parts):
+            raise X3DError("lies outside the shared folder, or is hidden", Place(url))
+
+    def read(self, public: str) -> bytes:
+        url = "file://" + public_url(public).removeprefix(HOST_SITE)
+        self.check(url)
+        return UrlFetcher().fetch(url).data
+
+
+class HostFetcher(ArchiveFetcher):
+    """An ArchiveFetcher, so that none is put around it: that one would open local archives unchecked."""
+
+    def __init__(self, fetcher: Fetcher, folder: SharedFolder, base: str) -> None:
+        super().__init__(ArchiveFetcher.around(fetcher).plain)
+        self._folder, self._base = folder, base
+
+    def fetch(self, url: str, referrer: str = "") -> Download:
+        if urls.is_local(url):
+            self._folder.check(url)
+            self._folder.check(outer_url(url))
+        # With no referrer, a URL would count as the user's own, and be sent the user's headers.
+        return super().fetch(url, referrer or self._base)
+
+
+class GuestFetcher(ArchiveFetcher):
+    """`ask` gives one of the host's files."""
+
+    def __init__(self, web: Fetcher, ask: Callable[[str], bytes]) -> None:
+        super().__init__(_HostOrWeb(web, ask))
+
+    def fetch(self, url: str, referrer: str = "") -> Download:
+        return super().fetch(public_url(url) if urls.is_local(url) else url, referrer or HOST_SITE + "/")
+
+
+class _HostOrWeb:
+    def __init__(self, web: Fetcher, ask: Callable[[str], bytes]) -> None:
+        self._web, self._ask = web, ask
+
+    def fetch(self, url: str, referrer: str = "") -> Download:
+        if not url.startswith(HOST_SITE + "/"):
+            return self._web.fetch(url, referrer)
+        if not referrer.startswith(HOST_SITE + "/"):
+            raise X3DError("a scene from the network may not read the host's files", Place(referrer))
+        return Download(url, self._ask(url))

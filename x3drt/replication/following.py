@@ -1,0 +1,83 @@
+"""Showing a host's frames, whether they come live or from a recording."""
+
+from dataclasses import replace
+
+from msgspec.structs import astuple
+
+from x3drt.api.browser import Browser
+from x3drt.core.diagnostics import Diagnostics, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.memory import collector_paused
+from x3drt.core.scene import Scene
+from x3drt.replication.files import GuestFetcher
+from x3drt.replication.messages import Frame, Frames, View
+from x3drt.replication.mirror import Mirror
+from x3drt.replication.side import Side
+from x3drt.runtime.camera import Camera
+from x3drt.streaming.fetcher import UrlFetcher
+
+#: Column, row, columns and rows, in a wall of equal displays; 0, 0 is the top left.
+Part = tuple[int, int, int, int]
+
+
+class Follower(Side):
+    _mirror: Mirror
+
+    def __init__(self, part: Part | None, fetcher: Fetcher | None, diagnostics: Diagnostics | None) -> None:
+        if part is not None and not (0 <= part[0] < part[2] and 0 <= part[1] < part[3]):
+            raise X3DError(
+                f"a wall of {part[2]} by {part[3]} has no column {part[0]}, row {part[1]}; they count from 0"
+            )
+        self.part = part
+        #: The camera of the host's latest frame.
+        self.host_camera: Camera | None = None
+        self._time = 0.0
+        self._view: View | None = None
+        scene = Scene(diagnostics=diagnostics)
+        scene.fetcher = GuestFetcher(fetcher or UrlFetcher(), self._ask)
+        super().__init__(scene)
+
+    def _ask(self, url: str) -> bytes:
+        """One of the host's files. Runs on a worker thread."""
+        raise NotImplementedError
+
+    def _start(self, browser: Browser) -> None:
+        if self._meet(browser):
+            self._mirror = Mirror(self._world)
+
+    def _apply(self, frame: Frame | X3DError, arrays: Frames) -> bool:
+        """After a bad frame, the scene stands still until the next snapshot."""
+        try:
+            if isinstance(frame, X3DError):
+                raise frame
+            if self._mirror.session is None and frame.greeting is None:
+                return True
+            camera = self.host_camera if frame.view == self._view else _camera(frame.view)
+            with collector_paused():
+                self._deliver(self._mirror.take(frame, arrays))
+        except X3DError as error:
+            self._refuse("the host", error)
+            self._mirror.session = None
+            return False
+        self.frame, self._time, self._view, self.host_camera = frame.number, frame.time, frame.view, camera
+        if frame.greeting is not None:
+            self.scene.named = {node.def_name: node for node in self.scene.walk() if node.def_name}
+            self._world.pager.retry()
+        return True
+
+    def _run(self, browser: Browser, camera: Camera | None) -> Camera:
+        if self.part is not None and self.host_camera is not None:
+            (column, row, columns, rows), (width, height) = self.part, (camera or browser).size
+            wall = replace(self.host_camera, size=(width * columns, height * rows))
+            camera = wall.part(column * width, row * height, width, height)
+        browser.update(camera, self._time)
+        return camera or browser.scene_camera()
+
+
+def _camera(view: View) -> Camera:
+    try:
+        if view.ortho_height is not None and not 1e-30 < view.ortho_height < 1e30:
+            raise ValueError("a camera's ortho_height must be positive")
+        return Camera(*astuple(view))
+    except ValueError as error:
+        raise X3DError(str(error)) from None

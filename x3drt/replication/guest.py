@@ -1,0 +1,134 @@
+"""The side that joins a host: an editor, or a display."""
+
+import itertools
+import time
+
+import msgspec
+
+from x3drt.api.browser import Browser
+from x3drt.core.diagnostics import Diagnostics, Place, X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.replication import messages
+from x3drt.replication.following import Follower, Part
+from x3drt.replication.link import Link
+from x3drt.replication.messages import Applied, Drawn, Fetch, File, Frame, Frames, Hello, Swap
+from x3drt.runtime.camera import Camera
+
+#: Seconds: how long a display waits for a frame and for the swap, a file is waited for, and silence goes unreported.
+_FRAME_WAIT, _SWAP_WAIT, _FILE_WAIT, _SILENCE = 0.1, 5.0, 60.0, 5.0
+
+
+def join(
+    address: str | int,
+    *,
+    key: str | None = None,
+    part: Part | None = None,
+    fetcher: Fetcher | None = None,
+    diagnostics: Diagnostics | None = None,
+) -> "Guest":
+    """Joins a shared scene, and again whenever the connection is back. `guest.scene` is empty until the host answers.
+
+    With `part`, (column, row, columns, rows) from the top left, the guest is a display of the host's view.
+    `fetcher` is for the files on the web.
+    """
+    return Guest(address, key, part, fetcher, diagnostics)
+
+
+class Guest(Follower):
+    def __init__(
+        self,
+        address: str | int,
+        key: str | None,
+        part: Part | None,
+        fetcher: Fetcher | None,
+        diagnostics: Diagnostics | None,
+    ) -> None:
+        super().__init__(part, fetcher, diagnostics)
+        self._requests = itertools.count()
+        self._files: dict[int, tuple[File, Frames] | None] = {}
+        self._swapped = self._drawn = self._greetings = 0
+        self._began, self._closed = time.monotonic(), False
+        self._link = Link(address, key, self._receive, listen=False)
+
+    @property
+    def in_step(self) -> bool:
+        """The scene has come, and the host has answered every edit that `update` has seen."""
+        return self._browser is not None and self._mirror.confirmed
+
+    def wait(self, seconds: float) -> bool:
+        """Sleeps until the host has sent something for `update`, for so long at most."""
+        return self._link.wait(seconds)
+
+    def update(self, browser: Browser, camera: Camera | None = None) -> Camera:
+        """Sends this side's edits, takes in the host's frames, and runs one of the Browser at the host's time.
+
+        A display first waits a moment for the host, and goes by the host's camera.
+        """
+        self._link.wait(0 if self.part is None else _FRAME_WAIT)
+        with self.scene.lock:
+            self._start(browser)
+            inbox, frames = self._link.inbox, len(self._link.inbox)
+            for _ in range(frames):
+                self._take(*inbox.popleft())
+            if frames:
+                self._say(Applied(self._mirror.session or 0, self.frame))
+            camera = self._run(browser, camera)
+            self._send_edits()
+        if not self.frame and time.monotonic() - self._began > _SILENCE:
+            self.scene.diagnostics.warn(f"no answer yet from {self._link.address}: is it shared, and with this key?")
+        return camera
+
+    def swap(self) -> None:
+        """A display tells the host that it has drawn the frame, and waits until all have."""
+        if self.part is not None and self._drawn != self.frame:
+            self._drawn = self.frame
+            if self._say(Drawn(self._mirror.session or 0, self.frame)):
+                self._link.wait(_SWAP_WAIT, lambda: self._swapped >= self.frame or self._link.inbox)
+
+    def close(self) -> None:
+        self._closed = True
+        self._link.close()
+
+    def _take(self, frame: Frame | X3DError, arrays: Frames) -> None:
+        self._send_edits()
+        had_session = self._mirror.session is not None
+        if not self._apply(frame, arrays) and had_session:  # a bad snapshot is not asked for again
+            self._say(Hello())
+
+    def _send_edits(self) -> None:
+        self._run_own_events()
+        if edits := self._mirror.take_edits():
+            self._link.send([messages.encode(edits[0]), *edits[1]])
+
+    def _say(self, message: msgspec.Struct) -> bool:
+        return self._link.send([messages.encode(message)])
+
+    def _receive(self, frames: Frames) -> tuple[Frame | X3DError, Frames] | None:
+        """On any thread."""
+        try:
+            message = messages.decode(messages.TO_GUEST, frames[0])
+        except X3DError as error:
+            return error, ()
+        if isinstance(message, Swap):
+            self._swapped = message.frame
+        elif isinstance(message, Frame):
+            if message.greeting is not None:
+                self._greetings, self._swapped = self._greetings + 1, 0
+            return message, frames[1:]
+        elif message.request in self._files:
+            self._files[message.request] = message, frames[1:]
+        return None
+
+    def _ask(self, url: str) -> bytes:
+        request = next(self._requests)
+        self._files[request] = None
+        while True:  # a request that was lost with its connection is made again
+            greetings = self._greetings
+            self._say(Fetch(request, url))
+            self._link.wait(_FILE_WAIT, lambda: self._files[request] or self._closed or self._greetings != greetings)  # noqa: B023
+            if self._files[request] or self._greetings == greetings:
+                break
+        answer = self._files.pop(request)
+        if answer is None or not answer[1]:
+            raise X3DError(answer[0].error[:200] if answer else "the host did not send it", Place(url))
+        return bytes(answer[1][0])

@@ -1,0 +1,255 @@
+"""The side that runs a shared scene, puts all edits in one order, and tells its guests the outcome."""
+
+import itertools
+import os
+import secrets
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from x3drt.api.browser import Browser
+from x3drt.core import urls
+from x3drt.core.behaviour import Batch
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.fields import Field
+from x3drt.core.memory import collector_paused
+from x3drt.core.node import Node
+from x3drt.core.routes import Route
+from x3drt.core.scene import Scene
+from x3drt.replication import messages
+from x3drt.replication.duties import shared_fields
+from x3drt.replication.files import HostFetcher, SharedFolder, public_url
+from x3drt.replication.ledger import Ledger, members
+from x3drt.replication.link import Link
+from x3drt.replication.members import Dirty, Member
+from x3drt.replication.messages import Applied, Drawn, Edits, Fetch, File, Frame, Frames, Greeting, Hello, Swap, View
+from x3drt.replication.news import News
+from x3drt.replication.reading import Events, Reading
+from x3drt.replication.recording import Recorder
+from x3drt.replication.side import Side
+from x3drt.replication.structure import Plan, check_handed_on, check_structure, gained
+from x3drt.runtime.camera import Camera
+from x3drt.streaming.fetcher import UrlFetcher
+
+_FILE_READERS = 4
+#: Frames between the messages to a lost guest, which only serve to learn that it has gone.
+_ROLL_CALL = 100
+
+
+def share(
+    scene: Scene,
+    address: str | int = 0,
+    *,
+    key: str | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    patience: float = 0.5,
+) -> "Host":
+    """Lets others join the scene at `HOST:PORT`, or at a port of this machine; 0 is any free one.
+
+    From now on the scene reads local files only in `folder`, by default its own, and guests may read those too.
+    `record` names a file for `replay`. A display that is `patience` seconds late for a swap is left behind.
+    """
+    if folder is None and urls.is_local(scene.url):
+        folder = urls.to_path(scene.url).parent
+    return Host(scene, address, key, SharedFolder(None if folder is None else Path(folder)), record, patience)
+
+
+class Host(Side):
+    _ledger: Ledger
+
+    def __init__(
+        self,
+        scene: Scene,
+        address: str | int,
+        key: str | None,
+        folder: SharedFolder,
+        record: str | os.PathLike[str] | None,
+        patience: float,
+    ) -> None:
+        #: A slow guest gets only the latest values of these nodes. Their node fields are never held back.
+        self.transient: set[Node] = set()
+        self.patience = patience
+        self._folder, self._name = folder, secrets.token_hex(8)
+        self._base = scene.url or Path.cwd().as_uri().rstrip("/") + "/"
+        self._members: dict[bytes, Member] = {}
+        self._sessions = itertools.count(1)
+        self._dirty: Dirty = {}
+        self._routes: dict[Route, None] = {}
+        self._readers = ThreadPoolExecutor(_FILE_READERS, "x3drt files")
+        self.scene = scene
+        self._link = Link(address, key, self._receive, listen=True)
+        try:
+            self._recorder = None if record is None else Recorder(Path(record))
+        except X3DError:
+            self._link.close()
+            raise
+        self._own_fetcher = scene.fetcher
+        scene.fetcher = HostFetcher(scene.fetcher or UrlFetcher(), folder, self._base)
+        super().__init__(scene)
+
+    @property
+    def address(self) -> str:
+        return self._link.address
+
+    @property
+    def guests(self) -> int:
+        return len(self._members)
+
+    @property
+    def displays(self) -> int:
+        """How many keep step with the swaps."""
+        return sum(member.drawn is not None for member in self._members.values())
+
+    def update(self, browser: Browser, camera: Camera | None = None, time: float | None = None) -> Camera:
+        """The guests' edits, a frame of the Browser, and then that frame's message. It never waits."""
+        with self.scene.lock:
+            if self._meet(browser):
+                self._begin()
+            self._link.wait()
+            for _ in range(len(self._link.inbox)):
+                self._take(*self._link.inbox.popleft())
+            browser.update(camera, time)
+            camera = camera or browser.scene_camera()
+            self._run_own_events()
+            self.frame += 1
+            with collector_paused():
+                self._publish(View(*(getattr(camera, name) for name in View.__struct_fields__)))
+            return camera
+
+    def swap(self) -> None:
+        """Waits until the displays have drawn this frame, and lets them show it."""
+        displays = {peer: member for peer, member in self._members.items() if member.drawn is not None}
+        self._link.wait(self.patience, lambda: all(member.drawn == self.frame for member in displays.values()))
+        for peer, member in list(self._members.items()):
+            if member.drawn is not None:
+                self._send(peer, [messages.encode(Swap(self.frame))])
+            if peer in displays and member.drawn != self.frame:
+                member.drawn = None
+
+    def close(self) -> None:
+        self._link.close()
+        self._readers.shutdown(cancel_futures=True)
+        if self._recorder is not None:
+            self._recorder.close()
+        if self._browser is not None and self._notice in self._world.cascade.watchers:
+            self._world.cascade.watchers.remove(self._notice)
+        self.scene.fetcher = self._own_fetcher
+
+    def _begin(self) -> None:
+        self._ledger = Ledger(self.scene, self._world.cascade, self._base, hosting=True)
+        self._ledger.kinds.declare(self.scene.prototypes, listed=True)
+        with collector_paused():
+            self._ledger.enrol(members(self.scene.root))
+        self._world.cascade.watchers.append(self._notice)
+
+    def _notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any] = ()) -> None:
+        if field.attribute in shared_fields(type(nodes[0])):
+            self._dirty.setdefault(field, {}).update(dict.fromkeys(nodes))
+
+    def _receive(self, frames: Frames) -> tuple[bytes, Edits | Applied | Hello, Frames] | None:
+        """On any thread. Files and swaps cannot wait for the next frame."""
+        peer = bytes(frames[0])
+        try:
+            message = messages.decode(messages.TO_HOST, frames[1]) if len(frames[1]) else Hello()
+        except X3DError as error:
+            self._refuse("a guest", error)
+            message = Hello()
+        if isinstance(message, Fetch):
+            self._readers.submit(self._serve, peer, message)
+        elif not isinstance(message, Drawn):
+            return peer, message, frames[2:]
+        elif (member := self._members.get(peer)) and member.session == message.session:
+            member.drawn = message.frame
+        return None
+
+    def _serve(self, peer: bytes, request: Fetch) -> None:
+        try:
+            self._link.send([peer, messages.encode(File(request.request)), self._folder.read(request.url)])
+        except X3DError as error:
+            self._link.send([peer, messages.encode(File(request.request, error.message))])
+
+    def _take(self, peer: bytes, message: Edits | Applied | Hello, arrays: Frames) -> None:
+        if isinstance(message, Hello):
+            self._members.setdefault(peer, Member()).session = 0
+            return
+        member = self._members.get(peer)
+        if member is None or not member.session or member.session != message.session:
+            return  # it goes by a snapshot that has been replaced
+        if isinstance(message, Applied):
+            member.applied(message.frame)
+            return
+        try:
+            self._run_own_events()
+            self._apply(message, arrays)
+            member.serial = message.serial
+        except X3DError as error:
+            self._refuse("a guest", error)
+            member.session = 0
+
+    def _apply(self, edits: Edits, arrays: Frames) -> None:
+        """The guest hears the outcome for each field and ROUTE that it names, whether that has changed or not."""
+        ledger = self._ledger
+        self._routes.update(dict.fromkeys(ledger.changed_routes()))
+        known = len(ledger.kinds.libraries)
+        try:
+            reading = Reading(ledger, edits.changes, arrays, edits.session)
+        finally:
+            ledger.kinds.untold += ledger.kinds.libraries[known:]
+        check_structure({}, reading.new.values(), {})
+        structural = [events for events in reading.events if events.field.holds_nodes]
+        fits = self._fits(structural)
+        reading.enter()
+        ledger.untold += reading.new.values()
+        ledger.enrol([member for node in reading.new.values() for member in members(node)])
+        self._routes.update(dict.fromkeys(reading.routes))
+        for events in reading.events:
+            self._notice(events.field, events.nodes)
+            if fits or not events.field.holds_nodes:
+                self._deliver([events])
+
+    def _fits(self, structural: list[Events]) -> bool:
+        plan: Plan = {}
+        try:
+            for field, nodes, values in structural:
+                for node, value in zip(nodes, values, strict=True):
+                    check_handed_on(node, field, value)
+                    earlier = plan.setdefault(node, {}).get(field, ())
+                    plan[node][field] = earlier + value if field.name == "addChildren" else value
+            if gained(plan):
+                check_structure(plan, [self.scene.root], {})
+        except X3DError:
+            return False
+        return True
+
+    def _publish(self, view: View) -> None:
+        self._routes.update(dict.fromkeys(self._ledger.changed_routes()))
+        news = News(self._ledger, self._dirty, self._routes, self.transient)
+        self._dirty, self._routes = {}, {}
+        frame = partial(Frame, self.frame, self._world.now, view)
+        if self._recorder is not None:
+            draft, greeting = (news.whole, None) if self.frame > 1 else (news.snapshot, self._greeting())
+            self._recorder.write([messages.encode(frame(0, draft.changes, greeting)), *draft.arrays])
+        for peer, member in list(self._members.items()):
+            if member.lost:
+                if self.frame % _ROLL_CALL == 0:
+                    self._send(peer, [messages.encode(Swap(0))])
+                continue
+            greeting = None if member.session else self._greeting()
+            if greeting is not None:
+                member.restart(greeting.session)
+            draft = news.snapshot if greeting else news.for_member(member)
+            head = messages.encode(frame(member.serial, draft.changes, greeting))
+            member.sent(self.frame, len(head) + sum([array.nbytes for array in draft.arrays]))
+            self._send(peer, [head, *draft.arrays])
+
+    def _greeting(self) -> Greeting:
+        scene, session = self.scene, next(self._sessions)
+        url, folder = public_url(self._base), public_url(self._folder.url)
+        return Greeting(messages.PROTOCOL, self._name, session, url, folder, scene.version, scene.z_up)
+
+    def _send(self, peer: bytes, frames: Frames) -> None:
+        if not self._link.send([peer, *frames]):
+            del self._members[peer]
