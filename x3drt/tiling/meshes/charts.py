@@ -8,7 +8,7 @@ import numpy as np
 from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.normals import area_vectors
 from x3drt.tiling.meshes.atlases import pack
-from x3drt.tiling.meshes.topology import group_bounds, kernel, neighbours
+from x3drt.tiling.meshes.topology import group_bounds, helper, kernel, neighbours
 
 #: Texels around a chart that are baked too, for filtering.
 _MARGIN = 2
@@ -81,20 +81,22 @@ def _grow(corners: Floats, axes: Floats, adjacent: Ints, seeds: Ints) -> tuple[I
     return charts, flat
 
 
-@kernel
+@helper
 def _project(corners: Floats, axes: Floats, seed: int, triangle: int, flat: Floats) -> float:
     """Onto the seed's plane. Gives the cosine between the two."""
-    flat[triangle], cosine = _REACH, 0.0
+    cosine = 0.0
     for axis in range(3):
         cosine += axes[seed, 2, axis] * axes[triangle, 2, axis]
-        for corner in range(3):
-            for side in range(2):
+    for corner in range(3):
+        for side in range(2):
+            flat[triangle, corner, side] = _REACH
+            for axis in range(3):
                 offset = corners[triangle, corner, axis] - corners[seed, 0, axis]
                 flat[triangle, corner, side] += offset * axes[seed, side, axis]
     return cosine
 
 
-@kernel
+@helper
 def _claim(flat: Floats, taken: Ints, chart: int) -> bool:
     """Marks the triangle's texels, unless it is out of reach or the chart has come round over them, like a ramp."""
     left, right, low, high = _span(flat, 0.0)
@@ -112,7 +114,7 @@ def _claim(flat: Floats, taken: Ints, chart: int) -> bool:
     return True
 
 
-@kernel
+@helper
 def _span(flat: Floats, margin: float) -> tuple[int, int, int, int]:
     """The texels whose middles are within the triangle's bounds and a margin."""
     xs, ys = (flat[0, 0], flat[1, 0], flat[2, 0]), (flat[0, 1], flat[1, 1], flat[2, 1])
@@ -120,7 +122,7 @@ def _span(flat: Floats, margin: float) -> tuple[int, int, int, int]:
     return left, math.ceil(max(xs) + margin - 0.5), low, math.ceil(max(ys) + margin - 0.5)
 
 
-@kernel
+@helper
 def _weights(flat: Floats, x: float, y: float) -> tuple[float, float]:
     """Not finite if the triangle has no area."""
     bx, by = flat[1, 0] - flat[0, 0], flat[1, 1] - flat[0, 1]
@@ -129,7 +131,7 @@ def _weights(flat: Floats, x: float, y: float) -> tuple[float, float]:
     return (x * cy - y * cx) * scale, (bx * y - by * x) * scale
 
 
-@kernel
+@helper
 def _nearest_on_edges(flat: Floats, x: float, y: float) -> tuple[float, float, float]:
     """The squared distance, and the weights."""
     best = np.inf, 0.0, 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from x3drt.core import limits
 from x3drt.core.diagnostics import X3DError
 from x3drt.formats.export.model import Part, Surface
-from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.tiling.job import Job
 from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model
@@ -69,7 +69,7 @@ def _parts(job: Job) -> list[Part]:
         if len(solid) < len(model.parts):
             job.diagnostics.warn(f"the lines and points in {path.name} are left out")
         parts += solid
-    limits.TILED_TRIANGLES.check(sum(len(part.matrices) * np.size(indexed(part.mesh).indices) // 3 for part in parts))
+    limits.TILED_TRIANGLES.check(sum(len(part.matrices) * len(_triangles(part)) for part in parts))
     job.facts["up"] = " and ".join(sorted(ups)).upper() + ("" if job.options.up else " (assumed; --up changes it)")
     return parts
 
@@ -80,12 +80,16 @@ def _usual_up(path: Path, job: Job) -> str:
     return "z" if path.suffix.lower() == ".ply" or (path.suffix.lower() == ".obj" and surveyed) else "y"
 
 
+def _triangles(part: Part) -> Ints:
+    return Piece(indexed(part.mesh), part.surface).triangles
+
+
 def _in_place(part: Part) -> Mesh:
     """A copy of the mesh at each of its places, with positions in float64."""
-    mesh, linear = indexed(part.mesh), part.matrices[:, :3, :3]
+    mesh, linear = part.mesh, part.matrices[:, :3, :3]
     copies, count = len(linear), len(mesh.positions)
     positions = mesh.positions @ linear.swapaxes(1, 2) + part.matrices[:, None, :3, 3]
-    triangles = np.reshape(mesh.indices, (-1, 3)) + (np.arange(copies, dtype=np.uint32) * count)[:, None, None]
+    triangles = _triangles(part) + (np.arange(copies, dtype=np.uint32) * count)[:, None, None]
     mirrored = np.linalg.det(linear) < 0
     triangles[mirrored] = triangles[mirrored, :, ::-1]
     return Mesh(

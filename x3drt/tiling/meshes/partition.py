@@ -1,5 +1,6 @@
 """Dealing triangles out to the leaves of a tree, by where they are."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -44,19 +45,27 @@ class Partition:
         return self._cluster("r", 0, np.arange(len(self.texels)))
 
     def _cluster(self, name: str, first: int, triangles: Ints) -> Cluster:
-        quarters = [quarter for half in self._halves(triangles) for quarter in self._halves(half)]
-        if len(quarters) == 1:
+        parts = self._halves(triangles)
+        if len(parts) == 1:
             return Cluster(name, first, first + 1, triangles=triangles)
+        # Tiles have four children. An odd halving is done at the root, where it costs just one more tile.
+        if name != "r" or math.ceil(math.log2(self._load(triangles))) % 2 == 0:
+            parts = [quarter for half in parts for quarter in self._halves(half)]
         cluster = Cluster(name, first, first)
-        for number, quarter in enumerate(quarters):
-            cluster.children.append(self._cluster(f"{name}{number}", cluster.end, quarter))
+        for number, part in enumerate(parts):
+            cluster.children.append(self._cluster(f"{name}{number}", cluster.end, part))
             cluster.end = cluster.children[-1].end
         return cluster
+
+    def _load(self, triangles: Ints) -> float:
+        """How many tiles they fill."""
+        texels = self.texels[triangles].sum() if len(triangles) >= _FEW else 0
+        return max(len(triangles) / self.most_triangles, texels / self.most_texels)
 
     def _halves(self, triangles: Ints) -> list[Ints]:
         """Across the longest side, so that each holds half the load. A set that fits in a tile stays whole."""
         count = len(triangles)
-        if count <= self.most_triangles and (count < _FEW or self.texels[triangles].sum() <= self.most_texels):
+        if self._load(triangles) <= 1:
             return [triangles]
         sample = triangles[np.linspace(0, count - 1, min(count, _SAMPLES)).astype(np.intp)]
         along = self.centres[np.ptp(self.centres[:, sample], axis=1).argmax()]

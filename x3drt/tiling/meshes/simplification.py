@@ -9,7 +9,7 @@ import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints, normalized
 from x3drt.geometry.normals import area_vectors
-from x3drt.tiling.meshes.topology import kernel, neighbours
+from x3drt.tiling.meshes.topology import helper, kernel, neighbours
 
 #: How much more it costs to move an open edge, or one between two surfaces, than to move a face as far.
 _BORDER_WEIGHT = 4.0
@@ -86,11 +86,12 @@ def _collapse_edges(
                 heapq.heappush(heap, (cost, vertex))
                 continue
             count -= _move(triangles, alive, valences, heads, links, vertex, onto)
-            quadrics[onto] += quadrics[vertex]
+            for cell in range(16):
+                quadrics[onto, cell // 4, cell % 4] += quadrics[vertex, cell // 4, cell % 4]
             weights[onto] += weights[vertex]
 
 
-@kernel
+@helper
 def _best_move(
     points: Floats,
     triangles: Ints,
@@ -121,7 +122,7 @@ def _best_move(
     return least, best
 
 
-@kernel
+@helper
 def _keeps_facing(
     points: Floats, triangles: Ints, alive: Bools, links: Ints, corner: int, vertex: int, onto: int
 ) -> bool:
@@ -138,14 +139,14 @@ def _keeps_facing(
     return True
 
 
-@kernel
+@helper
 def _normal(points: Floats, a: int, b: int, c: int, axis: int) -> float:
     u, v = (axis + 1) % 3, (axis + 2) % 3
     first = (points[b, u] - points[a, u]) * (points[c, v] - points[a, v])
     return first - (points[b, v] - points[a, v]) * (points[c, u] - points[a, u])
 
 
-@kernel
+@helper
 def _move(triangles: Ints, alive: Bools, valences: Ints, heads: Ints, links: Ints, vertex: int, onto: int) -> int:
     """Gives the number of triangles that vanish."""
     lost, corner = 0, heads[vertex]

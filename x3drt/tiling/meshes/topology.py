@@ -6,6 +6,8 @@ from numba import njit
 from x3drt.geometry.arrays import Array, Floats, Ints
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+#: For what only kernels call, and allocates nothing. It compiles faster and counts no references.
+helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def distinct_rows(*columns: Array) -> tuple[Ints, Ints]:
@@ -75,7 +77,7 @@ def _roots(triangles: Ints, count: int) -> Ints:
     return parents
 
 
-@kernel
+@helper
 def _root(parents: Ints, vertex: int) -> int:
     while parents[vertex] != vertex:
         parents[vertex] = parents[parents[vertex]]

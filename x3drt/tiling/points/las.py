@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import laspy
 import lazrs
@@ -17,7 +17,7 @@ import pyproj
 from x3drt.core import urls
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.formats.damage import DamageGuard
-from x3drt.geometry.arrays import Floats
+from x3drt.geometry.arrays import Floats, Ints
 from x3drt.tiling.options import METRES_IN
 from x3drt.tiling.points.clouds import Cloud, Points, even_batches
 
@@ -34,12 +34,17 @@ _RECORD_HEAD_BYTES = 54
 @dataclass(kw_only=True)
 class LasCloud(Cloud):
     scales: Floats
+    #: For LAZ in chunks of varying size, as COPC is: the first point and the first byte of each, and then their ends.
+    chunks: Ints | None = None
 
     def read(self, start: int, count: int) -> Points:
-        with _opened(self.path, read_evlrs=False) as reader:
-            if start:
+        with _opened(self.path, read_evlrs=False) as (reader, file):
+            if self.chunks is not None:
+                first, last = np.searchsorted(self.chunks[:, 0], (start, start + count))
+                points = _decompress(reader.header, file, self.chunks[first : last + 1])
+            else:
                 reader.seek(start)
-            points = reader.read_points(count)
+                points = reader.read_points(count)
         positions = np.empty((3, count))
         for row, name, scale, offset in zip(positions, "XYZ", points.scales, points.offsets, strict=True):
             np.multiply(points.array[name], scale, out=row)
@@ -52,7 +57,7 @@ class LasCloud(Cloud):
 
 
 def open_las(path: Path, *, with_crs: bool) -> LasCloud:
-    with _opened(path, read_evlrs=with_crs) as reader:
+    with _opened(path, read_evlrs=with_crs) as (reader, file):
         header = reader.header
         size = header.offset_to_point_data + header.point_count * header.point_format.size
         # No LAZ file is smaller than a thousandth of its points.
@@ -60,6 +65,14 @@ def open_las(path: Path, *, with_crs: bool) -> LasCloud:
             raise ValueError(f"it is cut short of its {header.point_count:,} points")
         bounds = np.array([header.mins, header.maxs])
         cloud = LasCloud(path=path, batches=even_batches(header.point_count), scales=np.array(header.scales))
+        if (
+            header.are_points_compressed
+            and header.point_count
+            and (chunks := _varying_chunks(header, file)) is not None
+        ):
+            starts = chunks[np.unique(chunks[:-1, 0] // cloud.batches[0][1], return_index=True)[1], 0]
+            counts = np.diff(starts, append=header.point_count)
+            cloud.chunks, cloud.batches = chunks, list(zip(starts.tolist(), counts.tolist(), strict=True))
         if np.isfinite(bounds).all() and (bounds[0] <= bounds[1]).all() and (bounds[0] < bounds[1]).any():
             cloud.bounds = bounds
         _read_reference(cloud, [*header.vlrs, *(header.evlrs or ())], with_crs)
@@ -67,7 +80,7 @@ def open_las(path: Path, *, with_crs: bool) -> LasCloud:
 
 
 @contextmanager
-def _opened(path: Path, *, read_evlrs: bool) -> Iterator[Any]:
+def _opened(path: Path, *, read_evlrs: bool) -> Iterator[tuple[Any, BinaryIO]]:
     url = urls.from_source(path)
     with DamageGuard(url, "LAS file"), path.open("rb") as file:
         header_size, points_start, records = _LAYOUT.unpack(head := file.read(_LAYOUT.size))
@@ -77,9 +90,33 @@ def _opened(path: Path, *, read_evlrs: bool) -> Iterator[Any]:
             raise ValueError("its header is cut short")
         file.seek(0)
         try:
-            yield laspy.open(file, laz_backend=laspy.LazBackend.Lazrs, read_evlrs=read_evlrs)
+            yield laspy.open(file, laz_backend=laspy.LazBackend.Lazrs, read_evlrs=read_evlrs, closefd=False), file
         except (laspy.LaspyException, lazrs.LazrsError, MemoryError) as error:
             raise ValueError(f"it is cut short or garbled ({error})") from None
+
+
+def _varying_chunks(header: Any, file: BinaryIO) -> Ints | None:
+    """Among these, lazrs seeks to the wrong point without a word. So batches are made of whole chunks."""
+    layout = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
+    if not layout.uses_variable_size_chunks():
+        return None
+    file.seek(header.offset_to_point_data)
+    sizes = lazrs.read_chunk_table(file, layout)
+    chunks = np.cumsum([(0, file.tell()), *sizes], 0)
+    if chunks[-1, 0] != header.point_count or chunks[-1, 1] > file.seek(0, io.SEEK_END):
+        raise ValueError("it is cut short, or its chunks do not hold its points")
+    return chunks[np.diff(chunks[:, 0], append=-1) != 0]  # without the empty ones
+
+
+def _decompress(header: Any, file: BinaryIO, chunks: Ints) -> Any:
+    count, size = (chunks[-1] - chunks[0]).tolist()
+    points, sizes = laspy.ScaleAwarePointRecord.zeros(count, header=header), np.diff(chunks, axis=0).tolist()
+    file.seek(chunks[0, 1])
+    layout = header.vlrs.get("LasZipVlr")[0].record_data
+    lazrs.decompress_points_with_chunk_table(
+        file.read(size), layout, points.array.view(np.uint8), list(map(tuple, sizes))
+    )
+    return points
 
 
 def _read_reference(cloud: Cloud, records: list[Any], with_crs: bool) -> None:

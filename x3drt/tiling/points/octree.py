@@ -86,9 +86,10 @@ class Octree:
     def _pick(self, cell: Cell, records: Array) -> tuple[Ints, float]:
         """The records to hand up, and the farthest that another is from the one of its square."""
         keys = np.ascontiguousarray(records["key"])
-        levels = max((self._leaf_size // 8).bit_length() - 1, 0) // 2
+        most = max((self.tile_size or _MOST_POINTS) // 8, 1)
+        levels = max(most.bit_length() - 3, 0) // 2  # flat ground then fills no more than a quarter of that
         free_bits, changes = 3 * max(DEPTH - cell.depth - levels, 0), keys[1:] ^ keys[:-1]
-        while np.count_nonzero(changes >> free_bits) >= max((self.tile_size or _MOST_POINTS) // 8, 1):
+        while np.count_nonzero(changes >> free_bits) >= most:
             free_bits += 3  # points that fill a volume, as in a forest, would swamp the parent
         starts = np.append(0, np.flatnonzero(changes >> free_bits) + 1)
         ranks = distance_from_middle(keys, free_bits) << 32 | np.arange(len(keys))

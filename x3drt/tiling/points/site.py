@@ -14,7 +14,7 @@ from x3drt.tiling.points.morton import Cube
 
 _LATTICE = np.reshape(np.meshgrid(*(np.linspace(0, 1, count) for count in (5, 5, 2))), (3, -1)).T
 #: Doubles could tell apart far less than any scanner does. Metres, and a share of the whole for small things.
-_FINEST, _FINEST_SHARE = 1e-4, 2**-23
+_FINEST, _FINEST_SHARE = 1e-4, 2**-22
 
 
 class Site(NamedTuple):
