@@ -16,6 +16,7 @@ POINTS, LINES, TRIANGLES = 0, 1, 4
 UNSIGNED_BYTE, UNSIGNED_INT, FLOAT = 0x1401, 0x1405, 0x1406
 ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 1, 0x302, 0x303
 GEQUAL, FRONT, BACK, CW, CCW = 0x206, 0x404, 0x405, 0x900, 0x901
+FRONT_AND_BACK, LINE, FILL, UNSIGNED_SHORT = 0x408, 0x1B01, 0x1B02, 0x1403
 CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xBE2, 0xC11
 PROGRAM_POINT_SIZE, TEXTURE_CUBE_MAP_SEAMLESS = 0x8642, 0x884F
 DEPTH_BUFFER_BIT, COLOR_BUFFER_BIT = 0x100, 0x4000
@@ -91,6 +92,7 @@ _SIGNATURES = {
     "MultiDrawArrays": "ippi",
     "MultiDrawElements": "ipipi",
     "PixelStorei": "ii",
+    "PolygonMode": "ii",
     "ReadBuffer": "i",
     "ReadPixels": "iiiiiip",
     "SamplerParameterf": "iif",

@@ -13,6 +13,7 @@ from x3drt.render.backdrop import Backdrop
 from x3drt.render.batches import Batcher, DrawList
 from x3drt.render.counters import Counters
 from x3drt.render.culling import Culler
+from x3drt.render.inspection import Inspection
 from x3drt.render.inventory import Inventory
 from x3drt.render.items import ItemBuffer
 from x3drt.render.layers import LayerView, layer_views
@@ -45,7 +46,7 @@ class Passes:
     """A frame is `begin`, `draw` for each layer, and `end`."""
 
     def __init__(self, world: World, inventory: Inventory, programs: Programs, clip_control: bool) -> None:
-        self.counters = Counters()
+        self.counters, self.inspection = Counters(), Inspection()
         self._world, self._inventory, self._clip_control = world, inventory, clip_control
         self._buffer, self._culler, self._batcher = ItemBuffer(), Culler(inventory), Batcher(inventory)
         self._scopes, self._lights = Scopes(world.scene.version >= "4"), Lights(world.diagnostics)
@@ -75,16 +76,19 @@ class Passes:
             in_view = in_view & ~without
         self.counters.shapes_drawn += int(np.count_nonzero(in_view))
         surroundings = self._surroundings(layer, lens, self._cast_shadows(layer, lens))
+        self.inspection.tint(self._inventory.items, surroundings, len(self._scopes.scopes))
         opaque, blended = self._batcher.lists(in_view, self._scopes.of_items, lens.direction)
         self._set_state()
         gl.Clear(gl.DEPTH_BUFFER_BIT)
         self._draw_background(layer)
-        self._painter.paint(opaque, surroundings, self.counters)
+        with self.inspection.polygon_mode():
+            self._painter.paint(opaque, surroundings, self.counters)
         if overlay is not None:
             self._draw_overlay(layer, lens, *overlay)
         gl.Enable(gl.BLEND)
         gl.DepthMask(False)
-        self._painter.paint(blended, surroundings, self.counters)
+        with self.inspection.polygon_mode():
+            self._painter.paint(blended, surroundings, self.counters)
         return DrawnLayer(lens, blended, surroundings)
 
     def add_blended_depth(self, layer: DrawnLayer) -> None:
@@ -102,7 +106,7 @@ class Passes:
         self.counters.gpu_bytes += self._buffer.bytes + self._shadows.bytes
 
     def close(self) -> None:
-        for part in (self._buffer, self._painter, self._sketch, self._samplers, self._shadows):
+        for part in (self._buffer, self._painter, self._sketch, self._samplers, self._shadows, self.inspection):
             part.close()
 
     def _look(self, layer: LayerView, overlay: Overlay | None) -> tuple[Bools, Lens]:

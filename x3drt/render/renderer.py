@@ -14,6 +14,7 @@ from x3drt.render import gl
 from x3drt.render.counters import Counters
 from x3drt.render.cube_maps import FACES
 from x3drt.render.frame import Frame
+from x3drt.render.inspection import Inspection
 from x3drt.render.inventory import Inventory
 from x3drt.render.layers import LayerView
 from x3drt.render.lens import Rectangle
@@ -64,6 +65,11 @@ class Renderer:
     @property
     def counters(self) -> Counters:
         return self._passes.counters
+
+    @property
+    def inspection(self) -> Inspection:
+        """Set its `wireframe` and `tints`."""
+        return self._passes.inspection
 
     @np.errstate(all="ignore")  # a file's infinities and NaNs end as shapes that are culled
     def draw(self, camera: Camera, background: Sequence[float] | None = None, overlay: Overlay | None = None) -> None:

@@ -153,6 +153,10 @@ void main() {
     result.a = 1.0;
 #endif
     result = patterned(result);
+#ifdef TINTED
+    float brightness = 0.3 + 0.9 * dot(result.rgb, vec3(0.3, 0.6, 0.1));
+    result.rgb = mix(result.rgb, surface.tint.rgb * brightness, surface.tint.a);
+#endif
     result.rgb = fogged(min(result.rgb, 1.0));
 #ifdef BLENDED
     if (result.a < 0.002) discard;

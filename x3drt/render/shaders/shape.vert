@@ -11,6 +11,9 @@ layout(location = 5) in vec3 uv[UV_SETS];
 
 // Four texels an item: three rows of its matrix into the anchor's frame, then its packed material.
 uniform usamplerBuffer items;
+#ifdef TINTED
+uniform samplerBuffer tints;
+#endif
 uniform uvec4 back_material;
 uniform vec4 point_size;  // scale, least, most
 uniform vec4 point_attenuation;
@@ -31,6 +34,9 @@ void main() {
     surface.material = back_material;
 #else
     surface.material = texelFetch(items, row + 3);
+#endif
+#ifdef TINTED
+    surface.tint = texelFetch(tints, int(item));
 #endif
 #ifdef NORMALS
     // The cofactors are the inverse transpose but for a factor, and exist even for a shape that is scaled flat.

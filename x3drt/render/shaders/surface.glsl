@@ -1,6 +1,9 @@
 // What a shape's stages hand on, in the eye's frame. Each stage includes this inside its block.
 vec3 position;
 flat uvec4 material;
+#ifdef TINTED
+flat vec4 tint;
+#endif
 #ifdef NORMALS
 vec3 normal;
 #endif

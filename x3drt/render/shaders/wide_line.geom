@@ -24,6 +24,9 @@ void emit(float share, vec4 clip, vec2 shift, float distance_along) {
     dash_distance = distance_along;
     surface.position = BETWEEN(position);
     surface.material = ends[0].material;
+#ifdef TINTED
+    surface.tint = ends[0].tint;
+#endif
 #ifdef NORMALS
     surface.normal = BETWEEN(normal);
 #endif
