@@ -32,10 +32,12 @@ class Content:
     routes: list[Route] = field(default_factory=list)
     #: Called only when somebody asks for features.
     feature_readers: list[Callable[[], "Features"]] = field(default_factory=list)
+    rights: list[str] = field(default_factory=list)
 
     def scene(self, source: Source, *, z_up: bool) -> Scene:
         scene = Scene(self.nodes, source.url, source.diagnostics)
         scene.z_up = z_up
+        scene.meta = [{"name": "rights", "content": text} for text in self.rights]
         for route in self.routes:
             scene.connect(route)
         if self.feature_readers:
@@ -67,6 +69,8 @@ def earth_centre(graph: Graph) -> Vector | None:
 
 def model_content(graph: Graph, up_axis: str, centre: Vector | None) -> Content:
     content = Content(placed(graph.roots, up_axis, centre), graph.routes, [])
+    if isinstance(rights := graph.document.json.asset.copyright, str) and rights:
+        content.rights.append(rights)
     if not _FEATURE_EXTENSIONS.isdisjoint(graph.document.json.extensionsUsed):
         content.feature_readers.append(partial(_features, graph))
     return content

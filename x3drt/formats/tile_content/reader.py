@@ -25,6 +25,7 @@ def read_tile_content(source: Source) -> Scene:
             content = _READERS[tile.magic](source, tile)
             whole.nodes += content.nodes
             whole.routes += content.routes
+            whole.rights += content.rights
             whole.feature_readers += content.feature_readers
     return whole.scene(source, z_up=True)
 
