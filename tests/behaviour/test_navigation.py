@@ -80,4 +80,4 @@ def test_collision_and_anchor_show_their_children_but_not_a_proxy(run):
         DEF T TimeSensor { } ROUTE C.collideTime TO T.startTime""").at(0)
     tables = world.browser.world.tables
     assert tables.shown(tables.leaves("shape")).tolist() == [True]
-    assert any("Collision sends no events" in problem for problem in world.problems)
+    assert not world.problems

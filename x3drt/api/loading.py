@@ -14,11 +14,18 @@ from x3drt.streaming.fetcher import UrlFetcher
 
 
 def load(
-    source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, diagnostics: Diagnostics | None = None
+    source: str | os.PathLike[str],
+    *,
+    fetcher: Fetcher | None = None,
+    diagnostics: Diagnostics | None = None,
+    referrer: str = "",
 ) -> Scene:
-    """Reads a path or URL in any format that x3drt knows. What the file refers to loads later, in a Browser."""
+    """Reads a path or URL in any format that x3drt knows. What the file refers to loads later, in a Browser.
+
+    `referrer` is the URL of the file that names this one, if the user did not: it is read with that file's rights.
+    """
     fetcher = ArchiveFetcher.around(fetcher or UrlFetcher())
     with collector_paused():
-        scene = read_scene(Source.fetch(urls.from_source(source), fetcher, diagnostics or Diagnostics()))
+        scene = read_scene(Source.fetch(urls.from_source(source), fetcher, diagnostics or Diagnostics(), referrer))
     scene.fetcher = fetcher
     return scene

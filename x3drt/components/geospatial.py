@@ -181,7 +181,6 @@ class GeoViewpoint(X3DGeospatialObject, X3DViewpointNode):
     position = Field(SFVec3d, (0, 0, 100000))
     speedFactor = Field(SFFloat, 1, INITIALIZE_ONLY)
 
-    shortfall = "`speedFactor` has no effect"
     #: Up to X3D 3.2 these stood in for a NavigationInfo.
     ignored_attributes = frozenset({"headlight", "navType"})
 

@@ -32,6 +32,12 @@ class _Dedicated(set[Node | None]):
     """The NavigationInfo nodes that belong to a viewpoint, and so are bound only with it."""
 
 
+class Transitions:
+    """A window that takes time to move to a Viewpoint says so here, and sends `transitionComplete` itself."""
+
+    animated = False
+
+
 class X3DViewpointNode(X3DBindableNode, component="Navigation"):
     description = Field(SFString)
     orientation = Field(SFRotation, (0, 0, 1, 0))
@@ -55,7 +61,7 @@ class X3DViewpointNode(X3DBindableNode, component="Navigation"):
         if own is not None:
             context.emit(own, "set_bind", bound)
         navigation = own or NavigationInfo.bound(context)
-        if bound and navigation is not None:
+        if bound and navigation is not None and not context.shared(Transitions).animated:
             context.emit(navigation, "transitionComplete", True)  # the viewer moves in one step
 
     def eye_matrix(self) -> Floats:
@@ -145,16 +151,12 @@ class Billboard(X3DGroupingNode, ViewDependent, component="Navigation"):
 
 
 class Collision(X3DGroupingNode, X3DSensorNode, component="Navigation"):
+    """The avatar of `x3drt.viewer.navigation` obeys it, and sends its events."""
+
     collideTime = Field(SFTime, access=OUTPUT_ONLY)
     proxy = Field(SFNode, access=INITIALIZE_ONLY, accepts="X3DChildNode")
 
-    shortfall = "it groups its children, but the viewer does not collide with them"
-
-    @classmethod
-    def on_start(cls, nodes: Batch[Any], context: Context) -> None:
-        for node in nodes:
-            if any(route.source_field.name in ("collideTime", "isActive") for route in node.routes_out):
-                context.diagnostics.warn(f"Collision sends no events: {cls.shortfall}", node.source_place)
+    table_role = "collision"
 
 
 class LOD(X3DGroupingNode, ViewDependent, component="Navigation"):

@@ -74,6 +74,11 @@ class _Awake(dict["TimeSensor", _Timer]):
     """The sensors that run or have a start to come. The others cost nothing in a frame."""
 
 
+def next_due(context: Context) -> float:
+    """The time at which a TimeSensor will next start, stop, pause or resume; infinite if none will."""
+    return min((timer.due for timer in context.shared(_Awake).values()), default=math.inf)
+
+
 class TimeSensor(X3DTimeDependentNode, X3DSensorNode):
     cycleInterval = Field(SFTime, 1.0)
     cycleTime = Field(SFTime, access=OUTPUT_ONLY)
