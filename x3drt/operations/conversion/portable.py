@@ -15,9 +15,11 @@ from x3drt.api.bundling.folder import Output
 from x3drt.api.bundling.frames import TO_Z_UP
 from x3drt.api.bundling.store import Progress
 from x3drt.api.bundling.x3d_draft import overview
+from x3drt.components.environmental_sensor import ProximitySensor
+from x3drt.components.event_utilities import IntegerTrigger
 from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.geospatial_lod import GeoLOD
-from x3drt.components.grouping import Group
+from x3drt.components.grouping import Group, Switch
 from x3drt.components.navigation import LOD, NavigationInfo
 from x3drt.components.networking import Inline
 from x3drt.components.scripting import Script
@@ -34,11 +36,8 @@ from x3drt.geometry.ellipsoid import WGS84
 from x3drt.operations.conversion.extracts import content_model
 from x3drt.operations.conversion.pieces import Piece
 
-#: No standard node turns a level into TRUE or FALSE. Castle Game Engine runs the second, other browsers the first.
-_SCRIPTS = (
-    "ecmascript: function level(value) { inRange = value == 1; }",
-    "castlescript: function level(value, time) inRange := value = 1",
-)
+#: No standard node turns a level into TRUE or FALSE.
+_SCRIPT = "ecmascript: function level(value) { inRange = value == 0; }"
 _Switcher = Script.derive(
     "Script", {"level": Field(SFInt32, access=INPUT_ONLY), "inRange": Field(SFBool, access=OUTPUT_ONLY)}
 )
@@ -101,13 +100,10 @@ class PortableWriter:
                 *always,
                 GeoLOD(geoOrigin=origin, center=_geodetic(centre), range=distance, rootNode=far, child1Url=url),
             ]
-        near, script = Inline(url=url, load=False), _Switcher(url=_SCRIPTS)
-        centre = transforms.transform_points(self._local_from_tileset, centre)
-        # Castle Game Engine shows an LOD's first level until the viewer moves, so that is one that needs no loading.
-        levels = LOD(center=centre, range=[0, distance], children=[far, near, far])
-        scene.add_route(levels, "level_changed", script, "level")
-        scene.add_route(script, "inRange", near, "load")
-        return [*always, levels, script]
+        return [
+            *always,
+            *_switching(scene, transforms.transform_points(self._local_from_tileset, centre), distance, far, url),
+        ]
 
     def _content(self, piece: Piece, folder: str) -> list[Node]:
         self._done += 1
@@ -126,6 +122,21 @@ class PortableWriter:
                 "a tile has no box, region or sphere, so no range can be given to it", piece.tile.source_place
             )
         return corners
+
+
+def _switching(scene: Scene, centre: Floats, distance: float, far: Node, url: str) -> list[Node]:
+    """An LOD, and what loads its near level."""
+    file, script = Inline(url=url, load=False), _Switcher(url=_SCRIPT)
+    stand_in = Switch(whichChoice=0, children=[far])
+    levels = LOD(center=centre, range=[distance], children=[Group(children=[stand_in, file]), far])
+    scene.add_route(levels, "level_changed", script, "level")
+    scene.add_route(script, "inRange", file, "load")
+    # Not every browser runs the Script, so a sensor loads the file too. Until it has, the far level stands in.
+    around, asked = ProximitySensor(center=centre, size=[2 * distance] * 3), IntegerTrigger(integerKey=-1)
+    scene.add_route(around, "isActive", asked, "set_boolean")
+    scene.add_route(asked, "triggerValue", stand_in, "whichChoice")
+    scene.add_route(around, "isActive", file, "load")
+    return [levels, script, around, asked]
 
 
 def _geodetic(point: Floats) -> tuple[float, float, float]:
