@@ -86,10 +86,10 @@ def in_process(function, *arguments):
     return json_lines(output([sys.executable, "-c", call, *arguments]))[-1]
 
 
-def whole_process(*command, repeats=3):
+def whole_process(*command, repeats=3, warm_up=True):
     """The median seconds and the peak memory of a command, after one run that warms the caches."""
     runs = []
-    for _ in range(repeats + 1):
+    for _ in range(repeats + warm_up):
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
@@ -97,7 +97,7 @@ def whole_process(*command, repeats=3):
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         runs.append(Figure(time.perf_counter() - began, usage.ru_maxrss / 1024))
-    return sorted(runs[1:], key=lambda run: run.value)[repeats // 2]
+    return sorted(runs[-repeats:], key=lambda run: run.value)[repeats // 2]
 
 
 def x3drt(*words, repeats=3):
@@ -116,6 +116,17 @@ def served(folder):
     with subprocess.Popen(["node", Path(__file__).with_name("serve.mjs"), folder], stdout=subprocess.PIPE) as server:
         try:
             yield server.stdout.readline().decode().strip()
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def display():
+    """The name of an X server with no screen, started apart so that no timing includes it."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield ":" + server.stdout.readline().decode().strip()
         finally:
             server.terminate()
 
