@@ -7,7 +7,7 @@ import time
 from tools.benchmarks import harness
 from tools.benchmarks.harness import SHARED, Figure, Result, benchmark, in_process, megabytes, whole_process
 
-_TYPICAL_SCENE = SHARED / "corpus/x3d/assimp+assimp/test/models/X3D/HelloX3dTrademark.x3d"
+_TYPICAL_SCENE = SHARED / "corpus/x3d/assimp+assimp/test/models/X3D/ComputerKeyboard.x3d"
 _PROTOTYPE = """#X3D V4.0 utf8
 PROFILE Immersive
 PROTO Brick [ inputOutput SFVec3f at 0 0 0  inputOutput SFColor color 1 1 1 ] {
@@ -41,8 +41,10 @@ def castle(run, path, limit, repeats=1):
 
 def x_ite(run, path):
     """From the text in memory to the first frame, so without the browser's start."""
-    lines = [line for line in run.peer("x3d_timing.mjs", "--frames", 0, path) if "error" not in line]
-    return {"X_ITE": Figure(line["first_frame_s"], line["peak_mb"] - line["idle_mb"]) for line in lines}
+    for line in run.peer("x3d_timing.mjs", "--frames", 0, path):
+        if "error" not in line:
+            return {"X_ITE": Figure(line["first_frame_s"], line["peak_mb"] - line["idle_mb"])}
+    return {}
 
 
 @benchmark
