@@ -5,7 +5,7 @@ from x3drt.components.geometry_base import X3DGeometryNode
 from x3drt.components.grouping import X3DGroupingNode
 from x3drt.components.networking import X3DLoadedUrlObject
 from x3drt.core import field_types as types
-from x3drt.core.behaviour import Batch, Context, on, on_batch
+from x3drt.core.behaviour import Batch, Context, Vectors, on, on_batch
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, INPUT_OUTPUT, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
@@ -31,6 +31,7 @@ __all__ = [
     "Primitive",
     "Sight",
     "Touch",
+    "Vectors",
     "ViewDependent",
     "X3DChildNode",
     "X3DError",

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from x3drt.components.core import X3DSensorNode
-from x3drt.components.grouping import column
 from x3drt.components.navigation import X3DViewpointNode
 from x3drt.core.behaviour import Batch, Context
 from x3drt.core.field_types import SFNode, SFRotation, SFTime, SFVec3f
@@ -36,7 +35,7 @@ class X3DEnvironmentalSensorNode(X3DSensorNode, ViewDependent, component="Enviro
     @classmethod
     def boxes(cls, nodes: Batch[Any]) -> Floats:
         """(n, 4, 4) from a frame at the centre of each box to the one that the node stands in."""
-        return transforms.affine(np.eye(3), column(nodes, "center"))
+        return transforms.affine(np.eye(3), nodes.column("center"))
 
     @classmethod
     def sense(cls, sight: Sight, boxes: Floats, halves: Floats, able: Bools) -> Mapping[int, Floats | None]:
@@ -78,7 +77,7 @@ class X3DEnvironmentalSensorNode(X3DSensorNode, ViewDependent, component="Enviro
 
 
 def _extents(nodes: Batch[Any]) -> tuple[Floats, Bools]:
-    sizes = column(nodes, "size")
+    sizes = nodes.column("size")
     return np.where(sizes < 0, np.inf, sizes / 2), np.logical_and(sizes.all(1), [node.enabled for node in nodes])
 
 

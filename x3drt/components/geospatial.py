@@ -10,7 +10,7 @@ from x3drt.components.core import X3DInfoNode
 from x3drt.components.environmental_sensor import ProximitySensor
 from x3drt.components.geometry3d import X3DGridGeometryNode
 from x3drt.components.geometry_base import X3DCoordinateNode, remembered, setter_of
-from x3drt.components.grouping import X3DGroupingNode, column
+from x3drt.components.grouping import X3DGroupingNode
 from x3drt.components.interpolation import X3DInterpolatorNode
 from x3drt.components.navigation import X3DViewpointNode
 from x3drt.components.networking import X3DUrlObject
@@ -156,7 +156,7 @@ class GeoLocation(X3DGeospatialObject, X3DGroupingNode):
 
     @classmethod
     def local_matrices(cls, nodes: Batch[Any]) -> Floats:
-        return ground_frames(nodes, column(nodes, "geoCoords"))
+        return ground_frames(nodes, nodes.column("geoCoords"))
 
 
 class GeoTransform(X3DGeospatialObject, X3DGroupingNode):
@@ -170,8 +170,8 @@ class GeoTransform(X3DGeospatialObject, X3DGroupingNode):
 
     @classmethod
     def local_matrices(cls, nodes: Batch[Any]) -> Floats:
-        parts = transforms.TransformParts(*(column(nodes, field) for field in transforms.TransformParts._fields))
-        frames = ground_frames(nodes, column(nodes, "geoCenter"))
+        parts = transforms.TransformParts(*(nodes.column(field) for field in transforms.TransformParts._fields))
+        frames = ground_frames(nodes, nodes.column("geoCenter"))
         return frames @ transforms.compose(parts) @ transforms.inverse(frames)
 
 
@@ -215,8 +215,8 @@ class GeoProximitySensor(X3DGeospatialObject, ProximitySensor):
 
     @classmethod
     def boxes(cls, nodes: Batch[Any]) -> Floats:
-        given = column(nodes, "geoCenter")
-        return ground_frames(nodes, np.where(given.any(1, keepdims=True), given, column(nodes, "center")))
+        given = nodes.column("geoCenter")
+        return ground_frames(nodes, np.where(given.any(1, keepdims=True), given, nodes.column("center")))
 
     def readings(self, pose: Floats, sight: Sight, context: Context) -> dict[str, Floats]:
         return super().readings(pose, sight, context) | {"geoCoord_changed": self.from_local(pose[:3, 3])}

@@ -8,7 +8,7 @@ import numpy as np
 
 from x3drt.components.core import X3DChildNode
 from x3drt.components.geospatial import GeoOrigin, X3DGeospatialObject, ground_frames
-from x3drt.components.grouping import Group, X3DBoundedObject, column
+from x3drt.components.grouping import Group, X3DBoundedObject
 from x3drt.components.navigation import announce_levels
 from x3drt.components.networking import Inline
 from x3drt.core.behaviour import Batch, Context, on
@@ -121,7 +121,7 @@ class GeoLOD(X3DGeospatialObject, X3DChildNode, X3DBoundedObject, Grouping, View
 def _reaches(nodes: Batch[Any]) -> tuple[Floats, Floats]:
     """Each node's centre and range. One without children is never in range."""
     ranges = np.array([node.range if node._level(1) else 0 for node in nodes], np.float64)
-    return ground_frames(nodes, column(nodes, "center"))[:, :3, 3], ranges
+    return ground_frames(nodes, nodes.column("center"))[:, :3, 3], ranges
 
 
 def _is_complete(inline: Inline) -> bool:

@@ -1,10 +1,6 @@
 """The Grouping component."""
 
-from itertools import chain
-from operator import attrgetter
 from typing import Any, Self
-
-import numpy as np
 
 from x3drt.components.core import X3DChildNode
 from x3drt.core.behaviour import Batch, Context, on
@@ -14,13 +10,6 @@ from x3drt.core.node import Node
 from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
-
-
-def column(nodes: Batch[Any], field: str) -> Floats:
-    """One vector field of every node, as rows."""
-    width = nodes[0].node_fields[field].type.width
-    numbers = chain.from_iterable(map(attrgetter(field), nodes))
-    return np.fromiter(numbers, np.float64, len(nodes) * width).reshape(-1, width)
 
 
 class X3DBoundedObject(Node, component="Grouping"):
@@ -84,8 +73,8 @@ class X3DTransformFields(Node):
 
     @classmethod
     def local_matrices(cls, nodes: Batch[Any]) -> Floats:
-        parts = transforms.TransformParts(*(column(nodes, field) for field in transforms.TransformParts._fields))
-        return transforms.compose(parts, column(nodes, "center"))
+        parts = transforms.TransformParts(*(nodes.column(field) for field in transforms.TransformParts._fields))
+        return transforms.compose(parts, nodes.column("center"))
 
 
 class Transform(X3DTransformFields, X3DGroupingNode, component="Grouping"):

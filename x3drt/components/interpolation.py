@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from x3drt.components.core import X3DChildNode
-from x3drt.core.behaviour import Batch, Context, on_batch
+from x3drt.core.behaviour import Batch, Context, Vectors, on_batch
 from x3drt.core.field_types import (
     FieldType,
     MFColor,
@@ -29,7 +29,7 @@ from x3drt.geometry.arrays import Array, Floats, Ints, normalized
 
 T = TypeVar("T")
 
-_MOST_BATCHES = 4096
+_MOST_BATCHES, _SMALL_BATCH = 4096, 256
 
 
 class _Tracks:
@@ -52,7 +52,8 @@ class _Tracks:
     def locate(self, fractions: Sequence[float]) -> tuple[Ints, Ints, Floats]:
         """The keys on either side of each fraction, and how far it lies between them."""
         # Keys are float32, and a fraction that is written like a key must meet that key.
-        exact = np.fmin(np.fmax(fractions, -1e38), 1e38)[self.usable]
+        one_clock = fractions.count(fractions[0]) == len(fractions)
+        exact = np.fmin(np.fmax(fractions[:1] if one_clock else np.array(fractions)[self.usable], -1e38), 1e38)
         after = self._sorted.searchsorted(self._rows + 1j * exact.astype(np.float32), "right")
         low, high = np.maximum(after - 1, self.first), np.minimum(after, self._last)
         start = self._keys[low].astype(np.float64)
@@ -100,8 +101,8 @@ class X3DInterpolatorNode(X3DChildNode, component="Interpolation"):
     @classmethod
     def evaluate(cls, tracks: _Tracks, fractions: Sequence[float]) -> list[Any]:
         low, high, weight = tracks.locate(fractions)
-        columns = cls.space.decode(cls.space.blend(tracks.knots[low], tracks.knots[high], weight)).T.tolist()
-        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+        rows = cls.space.decode(cls.space.blend(tracks.knots.take(low, 0), tracks.knots.take(high, 0), weight))
+        return rows[:, 0].tolist() if rows.shape[1] == 1 else Vectors(rows)
 
     @on_batch("set_fraction")
     @staticmethod
@@ -111,7 +112,9 @@ class X3DInterpolatorNode(X3DChildNode, component="Interpolation"):
             known.clear()
         version = context.version(cls, *(name for name, field in cls.node_fields.items() if field.initializable))
         with np.errstate(all="ignore"):
-            tracks = known.setdefault(nodes, nodes).keep("tracks", version, lambda: _Tracks(nodes))
+            tracks = (known.setdefault(nodes, nodes) if len(nodes) < _SMALL_BATCH else nodes).keep(
+                "tracks", version, lambda: _Tracks(nodes)
+            )
             if tracks.nodes:
                 context.send(tracks.nodes, cls.output_field, cls.evaluate(tracks, fractions))
 

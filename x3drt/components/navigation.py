@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from x3drt.components.core import X3DBindableNode, X3DChildNode, X3DSensorNode
-from x3drt.components.grouping import X3DGroupingNode, column
+from x3drt.components.grouping import X3DGroupingNode
 from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import (
     MFFloat,
@@ -124,8 +124,8 @@ class ViewpointGroup(X3DChildNode, Grouping, ViewDependent, component="Navigatio
 
     @classmethod
     def on_view(cls, sight: Sight, context: Context) -> None:
-        sizes = column(sight.nodes, "size")
-        offsets = transforms.inverse(sight.eye_from_local)[:, :3, 3] - column(sight.nodes, "center")
+        sizes = sight.nodes.column("size")
+        offsets = transforms.inverse(sight.eye_from_local)[:, :3, 3] - sight.nodes.column("center")
         near = (np.abs(offsets) <= sizes / 2).all(1) | ~sizes.any(1)
         sight.choices = np.where(near & [node.displayed for node in sight.nodes], ALL_MEMBERS, NO_MEMBER)
 
@@ -137,7 +137,7 @@ class Billboard(X3DGroupingNode, ViewDependent, component="Navigation"):
     def on_view(cls, sight: Sight, context: Context) -> None:
         nodes = sight.nodes
         version = context.version(cls, "axisOfRotation")
-        axes = nodes.keep("axes", version, lambda: normalized(column(nodes, "axisOfRotation")))
+        axes = nodes.keep("axes", version, lambda: normalized(nodes.column("axisOfRotation")))
         viewer = transforms.inverse(sight.eye_from_local)
         to_viewer, free = viewer[:, :3, 3], ~axes.any(1)
         # About an axis, +Z turns into the plane of the axis and the viewer.
@@ -176,7 +176,7 @@ class LOD(X3DGroupingNode, ViewDependent, component="Navigation"):
     def on_view(cls, sight: Sight, context: Context) -> None:
         nodes = sight.nodes
         version = context.version(cls, "center", "range", "children")
-        centers, ranges = nodes.keep("ranges", version, lambda: (column(nodes, "center"), _switching_ranges(sight)))
+        centers, ranges = nodes.keep("ranges", version, lambda: (nodes.column("center"), _switching_ranges(sight)))
         viewer = transforms.inverse(sight.eye_from_local)[:, :3, 3]
         levels = (np.linalg.norm(viewer - centers, axis=1)[:, None] >= ranges).sum(1)
         sight.choices = levels

@@ -15,12 +15,21 @@ Hooks take all the affected nodes of a class at once, so that numpy can do the w
 `x3drt.core.roles` has the hooks for grouping, geometry, following the viewer and loading.
 """
 
+import struct
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, wraps
+from itertools import chain, repeat
+from operator import attrgetter, setitem
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+import numpy as np
+
 from x3drt.core.diagnostics import Diagnostics
+from x3drt.core.field_types import Vector
+from x3drt.core.fields import Field
 from x3drt.core.node import Node
+from x3drt.geometry.arrays import Floats
 
 if TYPE_CHECKING:
     from x3drt.core.roles import Loadable
@@ -44,6 +53,42 @@ class Batch(tuple[N, ...]):
         if kept is None or kept[0] != version:
             kept = self._kept[key] = version, make()
         return kept[1]
+
+    def store(self, field: Field[Any], values: Sequence[Any]) -> None:
+        """Gives each node its value, with no event."""
+        if len(values) != len(self):
+            raise ValueError(f"{len(values)} values for the {field.name} of {len(self)} nodes")
+        if isinstance(values, Vectors):  # these recur, and are many: the loop runs in C
+            deque(map(setitem, self._states, repeat(field.attribute), values), 0)
+            self._kept["column", field.name] = values, values.array
+        else:
+            attribute = field.attribute
+            for node, value in zip(self, values, strict=False):
+                node.__dict__[attribute] = value
+
+    def column(self, field: str) -> Floats:
+        """One vector field of every node, as rows. Do not write to it."""
+        values = list(map(attrgetter(field), self))
+        shape = len(self), self[0].node_fields[field].type.width
+
+        def gather() -> Floats:
+            if values[0] is values[-1] and values.count(values[0]) == len(values):
+                return np.broadcast_to(np.array(values[0], np.float64), shape)
+            return np.fromiter(chain.from_iterable(values), np.float64, shape[0] * shape[1]).reshape(shape)
+
+        return self.keep(("column", field), values, gather)
+
+    @cached_property
+    def _states(self) -> list[dict[str, Any]]:
+        return [node.__dict__ for node in self]
+
+
+class Vectors(list[Vector]):
+    """The values of a batch of events that were worked out as an array, which then need not be gathered again."""
+
+    def __init__(self, array: Floats) -> None:
+        self.array = np.ascontiguousarray(array, np.float64)
+        super().__init__(struct.iter_unpack(f"{array.shape[1]}d", self.array.data))
 
 
 def by_class(nodes: Iterable[N]) -> dict[type[N], Batch[N]]:

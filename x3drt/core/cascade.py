@@ -24,11 +24,11 @@ _MOST_PLANS = 1024
 
 
 class _Leg(NamedTuple):
-    """The ROUTEs from one batch to one field; `picks` says which of the values each target gets."""
+    """The ROUTEs from one batch to one field; `picks` says which of the values each target gets; None: its own."""
 
     field: Field[Any]
     targets: Batch[Any]
-    picks: list[int]
+    picks: list[int] | None
 
 
 class Cascade:
@@ -107,9 +107,7 @@ class Cascade:
 
     def _deliver(self, field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:
         if field.sends or field.initializable:
-            attribute = field.attribute
-            for node, value in zip(nodes, values, strict=True):
-                node.__dict__[attribute] = value
+            nodes.store(field, values)
         self.versions[field] += 1
         for watcher in self.watchers:
             watcher(field, nodes, values)
@@ -134,7 +132,11 @@ class Cascade:
         for tracer in self.tracers:
             tracer(field, nodes, values)
         for target_field, targets, picks in self._plan(field, nodes):
-            self._queue.append((target_field, targets, [values[pick] for pick in picks]))
+            if picks is None:
+                passed = values
+            else:
+                passed = [values[0]] * len(picks) if len(values) == 1 else [values[pick] for pick in picks]
+            self._queue.append((target_field, targets, passed))
 
     def _plan(self, field: Field[Any], nodes: Batch[Any]) -> list[_Leg]:
         key = field, nodes[0]
@@ -151,7 +153,11 @@ class Cascade:
                         group = groups[type(target), target_field] = [], []
                     group[0].append(target)
                     group[1].append(index)
-        legs = [_Leg(target_field, Batch(targets), picks) for (_, target_field), (targets, picks) in groups.items()]
+        in_order = list(range(len(nodes)))
+        legs = [
+            _Leg(target_field, Batch(targets), None if picks == in_order else picks)
+            for (_, target_field), (targets, picks) in groups.items()
+        ]
         if len(nodes) >= _WORTH_A_PLAN or len(nodes[0].routes_out) >= _WORTH_A_PLAN:
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()

@@ -18,22 +18,25 @@ class Meshes:
         self.on_change: list[Callable[[list[Geometry]], None]] = []
         self._diagnostics = diagnostics
         self._meshes: dict[Node, Mesh | None] = {}
+        self._kinds: set[type] = set()  # of the nodes in either table
         self._users: dict[Node, dict[Geometry, None]] = {}
 
     def of(self, geometries: Sequence[Geometry]) -> list[Mesh | None]:
         meshes = self._meshes
         for cls, nodes in by_class(dict.fromkeys(node for node in geometries if node not in meshes)).items():
+            self._kinds.add(cls)
             meshes.update(zip(nodes, self._make(nodes), strict=True))
             for node in nodes:
                 if not cls.node_attributes.isdisjoint(node.__dict__):
                     for part in walk([node], running=True):
                         if part is not node:
+                            self._kinds.add(type(part))
                             self._users.setdefault(part, {})[node] = None
         return [meshes[node] for node in geometries]
 
     def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
         """Watches the cascade."""
-        if field.receives or field.initializable:
+        if (field.receives or field.initializable) and type(nodes[0]) in self._kinds:
             self.touch(nodes)
 
     def touch(self, nodes: Sequence[Node]) -> None:
