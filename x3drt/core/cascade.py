@@ -19,6 +19,9 @@ from x3drt.core.node import Node
 #: Told of every batch of events once its values are stored.
 Watcher = Callable[[Field[Any], Batch[Any], Sequence[Any]], None]
 
+#: Gives the part of a batch that goes on to its handler and its ROUTEs.
+Gate = Callable[[Field[Any], Batch[Any], Sequence[Any]], tuple[Batch[Any], Sequence[Any]]]
+
 _WORTH_A_PLAN = 16  # ROUTEs out of one batch
 _MOST_PLANS = 1024
 
@@ -31,11 +34,19 @@ class _Leg(NamedTuple):
     picks: list[int] | None
 
 
+class Posted(Batch[Node]):
+    """Nodes whose events came from outside."""
+
+
 class Cascade:
     def __init__(self, context: Context) -> None:
         self.watchers: list[Watcher] = []
         #: Told of the events that go out on their fields' ROUTEs, whether there are any or not.
         self.tracers: list[Watcher] = []
+        #: For a copy of a scene that runs elsewhere.
+        self.gate: Gate | None = None
+        #: Grows whenever a running node gains or loses a ROUTE.
+        self.routes_version = 0
         #: How many batches each field has had.
         self.versions: Counter[Field[Any]] = Counter()
         #: Called, on the thread that posts, when an event from outside is the first to wait.
@@ -72,6 +83,7 @@ class Cascade:
 
     def routes_changed(self) -> None:
         self._plans.clear()
+        self.routes_version += 1
 
     def begin(self) -> None:
         """Starts a new cascade, in which every field may send again."""
@@ -87,7 +99,7 @@ class Cascade:
                 nodes, values = groups.setdefault((type(node), field), ([], []))
                 nodes.append(node)
                 values.append(value)
-        self._queue += [(field, Batch(nodes), values) for (_, field), (nodes, values) in groups.items()]
+        self._queue += [(field, Posted(nodes), values) for (_, field), (nodes, values) in groups.items()]
 
     def run(self) -> None:
         """Delivers events until none is left."""
@@ -111,6 +123,10 @@ class Cascade:
         self.versions[field] += 1
         for watcher in self.watchers:
             watcher(field, nodes, values)
+        if self.gate is not None:
+            nodes, values = self.gate(field, nodes, values)
+            if not nodes:
+                return
         handler = nodes[0].event_handlers.get(field)
         if handler is not None:
             handler(nodes, values, self._context)
