@@ -59,6 +59,7 @@ class Lens:
             self.far = max(reach.far or _NO_LIMIT, self.near * (1 + _NEAR_SHARE))
             angle = math.degrees(camera.fovy)
             rows = matrix44.create_perspective_projection(angle, camera.aspect, self.far, self.near, np.float64).T
+        rows[:2] -= 2 * np.outer(camera.shift, rows[3])
         rows[2] = (rows[2] + rows[3]) / 2  # from -1..1 to 0..1
         self._clip_from_eye = np.ascontiguousarray(rows, np.float32)
 
