@@ -72,6 +72,7 @@ _SIGNATURES = {
     "DrawArrays": "iii",
     "DrawArraysInstanced": "iiii",
     "DrawBuffer": "i",
+    "DrawElementsBaseVertex": "iiipi",
     "DrawElementsInstanced": "iiipi",
     "Enable": "i",
     "EnableVertexAttribArray": "i",
