@@ -36,7 +36,7 @@ class SharedFolder:
 
     def check(self, url: str) -> None:
         try:
-            inside = self._folder and urls.to_path(url).resolve().relative_to(self._folder)
+            inside = self._folder and urls.find_file(url).resolve().relative_to(self._folder)
         except (OSError, ValueError, RuntimeError):
             inside = None
         if inside is None or any(part.startswith(".") for part in inside.parts):

@@ -25,9 +25,7 @@ class Follower(Side):
 
     def __init__(self, part: Part | None, fetcher: Fetcher | None, diagnostics: Diagnostics | None) -> None:
         if part is not None and not (0 <= part[0] < part[2] and 0 <= part[1] < part[3]):
-            raise X3DError(
-                f"a wall of {part[2]} by {part[3]} has no column {part[0]}, row {part[1]}; they count from 0"
-            )
+            raise X3DError(f"a wall of {part[2]} by {part[3]} has no part {part[0]},{part[1]}; the first is 0,0")
         self.part = part
         #: The camera of the host's latest frame.
         self.host_camera: Camera | None = None

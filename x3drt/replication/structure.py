@@ -1,15 +1,16 @@
 """Whether a message would put a node inside itself, or blow the scene up. Two sound edits that cross can do that."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
+from functools import cache
 from typing import Any
 
+from x3drt.components.core import X3DSensorNode
 from x3drt.core import limits
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.expansion import expanded_sizes
 from x3drt.core.fields import Field
 from x3drt.core.node import Node, held_nodes, walk
 from x3drt.core.prototypes import PrototypeInstance
-from x3drt.formats.x3d.sharing import only_points
 from x3drt.replication.ledger import nodes_in
 
 #: For some nodes, the values that their node fields would get.
@@ -18,25 +19,19 @@ Plan = dict[Node, dict[Field[Any], Any]]
 
 def check_structure(plan: Plan, roots: Iterable[Node], bodies: Mapping[Node, Sequence[Node]]) -> None:
     """Raises X3DError unless all is sound below the roots, and below the nodes that the plan puts in new places."""
-    graph: dict[Node, Sequence[Node]] = {}
-    stack = [*roots, *gained(plan)]
-    while stack:
-        node = stack.pop()
-        if node not in graph and (held := bodies[node] if node in bodies else _members(node, plan)):
-            graph[node] = held
-            stack += held
-    sizes: dict[Node, int] = {}
-    depths: dict[Node, int] = {}
-    try:
-        for node in TopologicalSorter(
-            {node: graph.keys() & held for node, held in graph.items()},
-        ).static_order():
-            sizes[node] = 1 + sum([sizes.get(member, 1) for member in graph[node]])
-            depths[node] = 1 + max([depths.get(member, 1) for member in graph[node]])
-            limits.INSTANCES.check(sizes[node])
-            limits.NESTING.check(depths[node])
-    except CycleError:
-        raise X3DError("it puts a node inside itself") from None
+
+    @cache
+    def members(node: Node) -> Sequence[Node]:
+        return bodies[node] if node in bodies else _members(node, plan)
+
+    sizes = expanded_sizes([*roots, *gained(plan)], members)
+    largest = max(sizes.values(), default=0)
+    limits.INSTANCES.check(largest)
+    if largest > limits.NESTING.most:
+        depths: dict[Node, int] = {}
+        for node in sorted(sizes, key=sizes.__getitem__):  # members come before their holders
+            depths[node] = 1 + max([depths[member] for member in members(node)], default=0)
+        limits.NESTING.check(max(depths.values()))
 
 
 def check_handed_on(node: Node, field: Field[Any], value: Any) -> None:
@@ -54,6 +49,11 @@ def gained(plan: Plan) -> list[Node]:
             after = nodes_in(field, [value])
             found += [one for one in after if one not in before] if len(set(after)) == len(after) else after
     return found
+
+
+def only_points(node: Node) -> bool:
+    """Such nodes may name the group that they are in."""
+    return bool(node.own_fields) or isinstance(node, X3DSensorNode)
 
 
 def _members(node: Node, plan: Plan) -> Sequence[Node]:
