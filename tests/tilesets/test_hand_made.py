@@ -6,7 +6,7 @@ import pytest
 import x3drt
 from tests.support.models import corners
 from tests.support.quadtree import above, write_quadtree, x3d
-from tests.support.tilesets import files, ground, put, quiet, read, write_land
+from tests.support.tilesets import ON_EARTH, files, ground, put, quiet, read, subtree, write_land
 from x3drt.api.exporting import shown_model
 from x3drt.geometry.ellipsoid import WGS84
 
@@ -126,3 +126,28 @@ def test_a_scene_with_nothing_in_it_is_refused(tmp_path, body, message):
     with pytest.raises(x3drt.X3DError, match=message):
         x3drt.convert(put(tmp_path / "s.x3d", x3d(body).encode()), tmp_path / "out/t.json", diagnostics=quiet())
     assert not (tmp_path / "out").exists()
+
+
+def test_implicit_tiling_written_by_hand(tmp_path):
+    put(tmp_path / "0", subtree([0, 2], [[2]], False))
+    put(tmp_path / "110.glb", ground().glb())
+    rule = "<ImplicitTiling subtreeLevels='2' availableLevels='2' subtreeUrl='\"{level}\"'/>"
+    body = tile(rule + content("<Inline url='\"{level}{x}{y}.glb\"'/>", "0 1 0", 0.01), "0 0 0 9 0 0 0 0 9 0 9 0", 5)
+    source = put(tmp_path / "scene.x3d", x3d(body).encode())
+    assert not x3drt.convert(source, tmp_path / "out/tileset.json").missing
+    expected = seen(source, (0, 0, 15), np.eye(3))
+    assert len(expected) == 6
+    assert seen(tmp_path / "out/tileset.json", (0, 0, 15), Z_UP) == pytest.approx(expected, abs=1e-4)
+    assert read(tmp_path / "out/tileset.json")["root"]["implicitTiling"]["subtrees"] == {"uri": "{level}"}
+
+
+def test_a_geotileset_and_its_marker_stay_together_on_the_earth(tmp_path):
+    write_land(tmp_path / "city", depth=1, transform=ON_EARTH)
+    origin = "<GeoOrigin DEF='origin' geoCoords='51.9 4.4 0' rotateYUp='true'/>"
+    marker = f"<GeoLocation geoCoords='51.92 4.48 43'><GeoOrigin USE='origin'/>{BOX}</GeoLocation>"
+    body = f"<GeoTileset url='\"city/tileset.json\"'>{origin}</GeoTileset>{marker}"
+    assert not x3drt.convert(put(tmp_path / "s.x3d", x3d(body).encode()), tmp_path / "out/tileset.json").missing
+    with x3drt.Browser(x3drt.load(tmp_path / "out/tileset.json")) as browser:
+        browser.settle()
+        bounds = shown_model(browser, np.linalg.inv(np.reshape(ON_EARTH, (4, 4)).T)).bounds()
+    assert np.allclose(bounds, [(-512, -512, -1), (512, 512, 1)], atol=0.01)

@@ -117,6 +117,11 @@ def test_legacy_spellings_and_missing_values(tmp_path):
     assert (root.refine, child.refine, child.geometricError, child.content.url) == ("ADD", "", 7, ("a.glb",))
 
 
+@pytest.mark.parametrize(("key", "value"), [("refine", "ADD."), ("geometricError", "5"), ("transform", [1, 2])])
+def test_a_value_that_cannot_be_read_is_named(tmp_path, key, value):
+    assert f"{key} is not valid" in messages(load(tmp_path, tileset(tile() | {key: value})))
+
+
 def test_a_tileset_error_of_zero_warns_and_the_root_is_drawn(tmp_path):
     put(tmp_path / "a.glb", ground().glb())
     scene = load(tmp_path, tileset(tile("a.glb"), geometricError=0))

@@ -88,6 +88,7 @@ class _TileMaker:
         if len(rest) > (type(rest.get("content")) is dict):
             rest = documents.plain(rest, self._url)
             self._take_tiling(rest, fields, spelling)
+            self._warn_of_unread(rest)
         inlines = self._take_content(rest, fields, spelling)
         if "implicitTiling" not in fields:
             drive(self._scene, tile, inlines)
@@ -107,6 +108,16 @@ class _TileMaker:
             except X3DError as error:
                 self._scene.diagnostics.report(Severity.MISSING, error.message, error.place)
         return tuple(children)
+
+    def _warn_of_unread(self, rest: Json) -> None:
+        readable = {
+            "refine": values.read_refine(rest.get("refine")),
+            "geometricError": type(rest.get("geometricError")) in (int, float),
+            "transform": "transform" in rest and values.read_numbers(rest["transform"], 16),
+        }
+        for key, is_read in readable.items():
+            if key in rest and not is_read:
+                self._scene.diagnostics.warn(f"a tile's {key} is not valid, and is passed over", Place(self._url))
 
     def _take_volume(self, rest: Json, key: str, fields: Json, field: str) -> None:
         numbers, exact = values.read_volume(rest[key])

@@ -79,7 +79,7 @@ class Cutter:
             raise X3DError(f"even the coarsest tile needs {(most_bytes - room) / 1e6:.3g} MB", Place(self._scene.url))
         self._refine(found[0], detail, room)
         if not _prune(found[0]):
-            raise X3DError("there is no content in that area", Place(self._scene.url))
+            raise X3DError("there is no content to keep", Place(self._scene.url))
         return found[0]
 
     def _refine(self, root: Piece, detail: float, room: float) -> None:
