@@ -172,6 +172,15 @@ def test_ply_with_mixed_polygons_and_vertex_colours(tmp_path, form):
     assert_allclose(np.cross(b - a, c - a)[:, 2].sum() / 2, 1, atol=1e-5)
 
 
+def test_a_plain_mesh_gets_normals_that_keep_its_creases(tmp_path):
+    uv, triangles = grid()
+    root, _ = tiled(write_obj(tmp_path, np.column_stack([uv, -np.abs(uv[:, 0] - 0.5)]), triangles))
+    for tile in root.walk():
+        sides = np.sign(tile.triangles[..., 0].mean(1) - 0.5).repeat(3)
+        mesh = tile.parts[0].mesh
+        assert_allclose(mesh.normals[mesh.indices] * 2**0.5, np.column_stack([sides, sides**2, 0 * sides]), atol=1e-4)
+
+
 def test_placed_by_a_crs_or_by_an_origin_and_heading(tmp_path):
     corners = np.array([(0, 0, 0), (0, 100, 0), (0, 0, 10.0)])
     path = write_obj(tmp_path, corners + (500_000.123, 0, 50), np.array([[0, 1, 2]]))  # noqa: RUF005

@@ -209,6 +209,7 @@ def test_a_bare_ply_cloud_is_stood_up_and_shaded_by_height(tmp_path):
     root, _ = tiled(path, tmp_path, up="y")
     order = root.points[:, 2].argsort()
     assert_allclose(root.points[order], [(0, 0, 0), (1, -3, 2)])
+    assert_allclose(x3drt.load(path).nodes[0].geometry.coord.point, [(0, 0, 0), (1, 2, 3)])
     assert np.diff(root.parts[0].mesh.colors[order, 0]) > 0.9
 
 
@@ -227,6 +228,16 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, name, kept):
     with pytest.raises(x3drt.X3DError, match=f"{name}: .*cut short"):
         tiled(path, tmp_path)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_garbled_table_of_chunks_is_refused(tmp_path):
+    write_las(path := tmp_path / "a.laz", hills(100))
+    data = bytearray(path.read_bytes())
+    (table,) = struct.unpack_from("<q", data, *struct.unpack_from("<I", data, 96))
+    struct.pack_into("<I", data, table + 4, 2**32 - 1)
+    path.write_bytes(data)
+    with pytest.raises(x3drt.X3DError, match="garbled"):
+        tiled(path, tmp_path)
 
 
 def test_files_without_points_are_refused(tmp_path):

@@ -11,8 +11,10 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.formats.export.model import Part, Surface
 from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.geometry.normals import area_vectors, smooth_normals, unit
 from x3drt.tiling.job import Job
-from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model
+from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model, with_vertices
+from x3drt.tiling.meshes.topology import distinct_rows
 from x3drt.tiling.placement import Placement, place
 from x3drt.tiling.points.projection import to_local
 from x3drt.tiling.tree import GLTF_FROM_LOCAL
@@ -20,6 +22,7 @@ from x3drt.tiling.tree import GLTF_FROM_LOCAL
 _Y_UP = GLTF_FROM_LOCAL[:3, :3]
 #: Metres by which placing may move a vertex.
 _TOLERANCE = 1e-4
+_CREASE_ANGLE = np.radians(30)
 
 
 class Gathered(NamedTuple):
@@ -52,7 +55,7 @@ def gather(job: Job) -> Gathered:
         Piece(replace(mesh, positions=own, normals=_turned(mesh.normals, turn)), surface)
         for (mesh, surface), own in zip(pieces, rows, strict=False)
     ]
-    return Gathered(placed, origin, placement)
+    return Gathered(list(map(_shaded, placed)), origin, placement)
 
 
 def _parts(job: Job) -> list[Part]:
@@ -106,6 +109,20 @@ def _uses_all_vertices(piece: Piece) -> bool:
     used = np.zeros(len(piece.mesh.positions), bool)
     used[piece.triangles] = True
     return bool(used.all())
+
+
+def _shaded(piece: Piece) -> Piece:
+    """CesiumJS lights nothing that lacks normals, which leaves a mesh of one colour a mere silhouette."""
+    if piece.mesh.normals is not None or piece.mesh.colors is not None or piece.layers or not piece.surface.lit:
+        return piece
+    positions, corners = piece.mesh.positions, piece.triangles.ravel()
+    points = distinct_rows(positions)[1][corners]
+    faces = unit(area_vectors(positions, piece.triangles))
+    smoothing = smooth_normals(faces, np.full(len(piece.triangles), 3), points, _CREASE_ANGLE)
+    normals = smoothing.at_points.T[points]
+    normals[smoothing.creased] = smoothing.at_creases.T
+    firsts, indices = distinct_rows(points, normals)
+    return Piece(replace(with_vertices(piece.mesh, corners[firsts], indices), normals=normals[firsts]), piece.surface)
 
 
 def _turned(normals: Floats | None, inverses: Floats) -> Floats | None:

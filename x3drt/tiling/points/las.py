@@ -47,8 +47,8 @@ class LasCloud(Cloud):
                 points = reader.read_points(count)
         positions = np.empty((3, count))
         for row, name, scale, offset in zip(positions, "XYZ", points.scales, points.offsets, strict=True):
-            np.multiply(points.array[name], scale, out=row)
-            row += offset
+            with np.errstate(all="ignore"):  # what is not finite is left out later
+                np.add(points.array[name] * scale, offset, out=row)
         colors = [points.array[name] for name in ("red", "green", "blue") if name in points.array.dtype.names]
         return Points(positions, colors, {name: np.asarray(points[name]) for name in ("intensity", "classification")})
 
@@ -93,11 +93,17 @@ def _opened(path: Path, *, read_evlrs: bool) -> Iterator[tuple[Any, BinaryIO]]:
             yield laspy.open(file, laz_backend=laspy.LazBackend.Lazrs, read_evlrs=read_evlrs, closefd=False), file
         except (laspy.LaspyException, lazrs.LazrsError, MemoryError) as error:
             raise ValueError(f"it is cut short or garbled ({error})") from None
+        except BaseException as error:
+            if type(error).__name__ == "PanicException":  # from lazrs, which does not export the class
+                raise ValueError("its compressed points are garbled") from None
+            raise
 
 
 def _varying_chunks(header: Any, file: BinaryIO) -> Ints | None:
     """Among these, lazrs seeks to the wrong point without a word. So batches are made of whole chunks."""
     layout = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
+    if layout.item_size() != header.point_format.size or _chunk_count(header, file) > header.point_count + 1:
+        raise ValueError("its compression is garbled")  # lazrs would abort the process, asking for too much memory
     if not layout.uses_variable_size_chunks():
         return None
     file.seek(header.offset_to_point_data)
@@ -106,6 +112,20 @@ def _varying_chunks(header: Any, file: BinaryIO) -> Ints | None:
     if chunks[-1, 0] != header.point_count or chunks[-1, 1] > file.seek(0, io.SEEK_END):
         raise ValueError("it is cut short, or its chunks do not hold its points")
     return chunks[np.diff(chunks[:, 0], append=-1) != 0]  # without the empty ones
+
+
+def _chunk_count(header: Any, file: BinaryIO) -> int:
+    """The place of the table is given before the points; or by writers that cannot go back, at the very end."""
+    size = file.seek(0, io.SEEK_END)
+    for at in header.offset_to_point_data, size - 8:
+        file.seek(at)
+        table = int.from_bytes(file.read(8), "little", signed=True)
+        if table > header.offset_to_point_data:
+            break
+    if not header.offset_to_point_data < table <= size - 8:
+        raise ValueError("it is cut short: its table of chunks is missing, as it also is in LAZ from before 2011")
+    file.seek(table + 4)
+    return int.from_bytes(file.read(4), "little")
 
 
 def _decompress(header: Any, file: BinaryIO, chunks: Ints) -> Any:

@@ -35,7 +35,8 @@ class PlyCloud(Cloud):
             else:
                 data = np.frombuffer(file.read(count * _row_size(element)), np.uint8)
             values = read_rows(data, 0, element, self.header.is_text).values
-        positions = np.array([values[axis] for axis in ("xzy" if self.y_up else "xyz")], np.float64)
+        with np.errstate(invalid="ignore"):
+            positions = np.array([values[axis] for axis in ("xzy" if self.y_up else "xyz")], np.float64)
         if self.y_up:
             positions[1] *= -1
         colors = _sixteen_bits(element, color_names(element), values)
