@@ -138,6 +138,15 @@ def test_the_two_sides_of_a_thin_wall_keep_their_own_colours(tmp_path):
     assert np.mean((np.cross(b - a, c - a)[:, 2] > 0) == (shades(root)[1][:, 0] > 128)) > 0.97
 
 
+def test_see_through_texels_stay_so_at_every_level(tmp_path):
+    uv, triangles = grid()
+    pixels = np.dstack([ramps(), np.uint8([[0] * 128 + [255] * 128] * 256)])
+    root, _ = tiled(write_obj(tmp_path, np.column_stack([uv, 0 * uv[:, 0]]), triangles, uv, pixels), tile_size=1000)
+    places, texels = shades(root)
+    assert root.children and root.parts[0].surface.alpha_mode == "BLEND"
+    assert np.mean((places[:, 0] > 0.5) == (texels[:, 3] > 128)) > 0.97
+
+
 def test_surfaces_copies_and_mirrors_of_an_x3d_scene(tmp_path):
     ball = '<Shape {}><Appearance><Material diffuseColor="{}"/></Appearance><Sphere/></Shape>'
     (path := tmp_path / "a.x3d").write_text(

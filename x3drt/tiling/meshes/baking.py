@@ -33,6 +33,7 @@ def bake(pieces: list[Piece], name: str, atlas: Atlas, texels: Ints, found: Foun
             _blend(source, *columns, *rows, texels[own], pixels)
         first += count
     baked = _filled(pixels, texels, atlas.size)
+    baked = baked[..., :3] if (baked[..., 3:] == 255).all() else baked  # so that it can be a JPEG
     return atlas_layer(pieces[0].layers[name]._replace(coordinates=0), baked, _JPEG_QUALITY)
 
 

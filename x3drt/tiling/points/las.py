@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import laspy
-import lazrs
+import lazrs  # type: ignore[import-untyped]
 import numpy as np
 import pyproj
 
