@@ -105,7 +105,7 @@ def test_the_disk_cache_honours_the_servers_headers(tmp_path, headers, statuses)
 
 
 def test_a_damaged_cache_is_passed_over(tmp_path):
-    (tmp_path / "http.sqlite").write_bytes(b"not a database" * 100)
+    (tmp_path / "replies.sqlite").write_bytes(b"not a database" * 100)
     with serving(lambda _: (200, {"Cache-Control": "max-age=60"}, b"body")) as server:
         assert x3drt.UrlFetcher(cache=tmp_path).fetch(server.url).data == b"body"
 

@@ -2,6 +2,15 @@
 
 from typing import NamedTuple, Protocol
 
+from x3drt.core.diagnostics import X3DError
+
+
+class Unavailable(X3DError):
+    """A failure that may pass, such as a server that is away or busy."""
+
+    #: Seconds that the server has asked us to wait.
+    pause = 0.0
+
 
 class Download(NamedTuple):
     #: After any redirects: the base for the references inside.

@@ -19,11 +19,23 @@ class Limit:
 
 
 FILE_BYTES = Limit(2**31, "bytes in one file, after decompression")
+#: Any compressed file may come to this much. Beyond it, the ratio counts.
+FREELY_UNPACKED_BYTES = 2**27
+COMPRESSION = Limit(200, "bytes unpacked from each byte of a large compressed file")
+UNSIZED_REPLY_BYTES = Limit(2**28, "bytes in a reply that does not state its length")
+#: A server that sends less than this within the fetcher's timeout has stalled.
+LEAST_REPLY_BYTES = 2**14
 REDIRECTS = Limit(10, "redirects")
 IMAGE_PIXELS = Limit(2**28, "pixels in one image")
+#: Any image may have this many. Beyond it, the ratio counts.
+FREELY_UNPACKED_PIXELS = 2**26
+IMAGE_COMPRESSION = Limit(200, "pixels from each byte of a large image")
 NESTING = Limit(5_000, "levels of nested nodes")
 PROTOTYPE_NESTING = Limit(100, "levels of prototypes within prototypes")
 INLINE_NESTING = Limit(100, "levels of files within files")
+REPEATED_INLINES = Limit(50_000, "Inlines and Tiles in further copies of files")
+MULTIPLIED_FILES = Limit(500, "copies of files that multiply each other on four or more levels")
+REPEATED_TILES = Limit(200_000, "further copies of Tiles, through USE")
 IMPLICIT_LEVELS = Limit(60, "levels of implicit tiling")
 TILESET_FILES = Limit(20_000_000, "files in one conversion")
 INSTANCES = Limit(5_000_000, "node instances, counting each USE")

@@ -2,13 +2,21 @@
 
 import os
 import posixpath
+import re
+import unicodedata
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
+
+# These take any text, where `urlsplit` raises on some.
+_FILE_PATH = re.compile(r"(?:[A-Za-z]+:)?(?://[^/?#]*)?([^?#]*)")
+#: What follows a colon in the host's place and is no port is a password, which may have a slash in it.
+_USER = re.compile(r"^([^/?#]*//)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$)).*@)")
 
 
 def from_source(source: str | os.PathLike[str]) -> str:
     """The URL of what a user typed: a path, or a URL already."""
-    if isinstance(source, str) and urlsplit(source).scheme in ("http", "https", "file", "data"):
+    if isinstance(source, str) and re.match("(?i)(https?|file|data):", source):
         return source
     return Path(os.path.abspath(source)).as_uri()  # noqa: PTH100 - resolve() would follow links out of the folder
 
@@ -25,8 +33,32 @@ def origin(url: str) -> str:
 
 def to_path(url: str) -> Path:
     """The file that a `file:` URL names. Its query and fragment play no part."""
-    path = unquote(urlsplit(url).path, errors="surrogateescape")
+    path = unquote(_FILE_PATH.match(url)[1], errors="surrogateescape")  # type: ignore[index]
     return Path(path.removeprefix("/") if os.name == "nt" else path)
+
+
+def find_file(url: str) -> Path:
+    """As `to_path`, but a name that is not there may differ in case or Unicode form, as on Windows and macOS."""
+    path = to_path(url)
+    if os.path.lexists(path):
+        return path
+    found = Path(path.anchor)
+    try:
+        for name in path.parts[bool(path.anchor) :]:
+            there = os.path.lexists(found / name)
+            found /= name if there else _names_in(found, found.stat().st_mtime_ns)[_folded(name)]
+    except (OSError, ValueError, KeyError):
+        return path
+    return found
+
+
+@lru_cache(16)
+def _names_in(folder: Path, _changed: int) -> dict[str, str]:
+    return {_folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def resolve(base: str, reference: str) -> str:
@@ -36,7 +68,7 @@ def resolve(base: str, reference: str) -> str:
     try:
         url = urljoin(base or Path.cwd().as_uri() + "/", reference.replace("\\", "/"))
     except ValueError:  # fetching it fails, like any other URL that leads nowhere
-        return "malformed:" + reference.replace("//", "")
+        return "malformed:" + display(reference).replace("//", "")
     if "?" not in base:
         return url
     parent, child = urlsplit(base), urlsplit(url)
@@ -60,8 +92,7 @@ def display(url: str) -> str:
     if is_local(url):
         path = to_path(url)
         return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+    return _USER.sub(r"\1", url).partition("?")[0].partition("#")[0]
 
 
 def relative(url: str, top: str) -> str:

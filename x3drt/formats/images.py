@@ -18,6 +18,10 @@ _MEDIA_TYPES = {
     b"RIFF": "image/webp",
     b"\xabKTX": "image/ktx2",
 }
+#: Pillow knows more, such as PostScript, for which it starts another program. TGA has no mark, and comes last.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "TIFF", "DDS", "SGI", "JPEG2000", "AVIF", "TGA")
+# Pillow's own limit is below a texture of 16,384 pixels square.
+Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, limits.IMAGE_PIXELS.most)
 
 
 def media_type(data: bytes | memoryview) -> str:
@@ -34,8 +38,8 @@ def decode_image(data: bytes | memoryview, place: Place) -> Array:
     if media_type(data) == "image/ktx2":
         return _decode_ktx2(bytes(data), place)
     try:
-        image: Image.Image = Image.open(io.BytesIO(data))
-        limits.IMAGE_PIXELS.check(image.width * image.height, place)
+        image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        _check_size(image.width * image.height, len(data), place)
         if image.mode.startswith("I;16"):
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         grey = image.mode in ("1", "L", "LA", "I", "F")
@@ -43,7 +47,9 @@ def decode_image(data: bytes | memoryview, place: Place) -> Array:
         rows = (image if image.mode == mode else image.convert(mode)).tobytes("raw", mode, 0, -1)
     except UnidentifiedImageError:
         raise X3DError("not an image in a known format", place) from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise limits.IMAGE_PIXELS.refusal(place) from None
+    except (OSError, ValueError, SyntaxError, RuntimeError, TypeError, LookupError, OverflowError) as error:
         raise X3DError(f"damaged image: {error}", place) from None
     return np.frombuffer(rows, np.uint8).reshape(image.height, image.width, len(mode))
 
@@ -54,6 +60,12 @@ def encode_png(pixels: Array) -> bytes:
     return file.getvalue()
 
 
+def _check_size(pixels: int, file_size: int, place: Place) -> None:
+    limits.IMAGE_PIXELS.check(pixels, place)
+    if pixels > limits.FREELY_UNPACKED_PIXELS:
+        limits.IMAGE_COMPRESSION.check(pixels / file_size, place)
+
+
 def _decode_ktx2(data: bytes, place: Place) -> Array:
     try:
         import opengl_basisu
@@ -61,7 +73,7 @@ def _decode_ktx2(data: bytes, place: Place) -> Array:
         raise X3DError("KTX2 textures need an extra: pip install 'x3drt[ktx2]'", place) from None
     try:
         texture = opengl_basisu.open(data)
-        limits.IMAGE_PIXELS.check(texture.width * texture.height, place)
+        _check_size(texture.width * texture.height, len(data), place)
         pixels = texture.transcode(opengl_basisu.Target.RGBA8).data
     except ValueError as error:
         raise X3DError(f"unreadable KTX2 image: {error}", place) from None

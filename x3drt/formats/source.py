@@ -11,6 +11,8 @@ from x3drt.core.diagnostics import Diagnostics, Place, X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.prototypes import Prototype
 
+_GZIP = b"\x1f\x8b"
+
 
 @dataclass(slots=True)
 class Source:
@@ -48,14 +50,35 @@ class Source:
         return X3DError(message, Place(self.url, line))
 
 
+class DamagedGzip(X3DError):
+    """Where it happened on the way, asking again may help."""
+
+
 def inflate(data: bytes, url: str) -> bytes:
     """Undoes gzip, which is told by the first bytes and never by the name."""
-    if data[:2] != b"\x1f\x8b":
+    if data[:2] != _GZIP:
         return data
+    return checked_within(_gunzip(data, len(data), url), len(data), url)
+
+
+def check_unpacked(size: int, packed_size: int, url: str) -> None:
+    limits.FILE_BYTES.check(size, Place(url))
+    if size > limits.FREELY_UNPACKED_BYTES:
+        limits.COMPRESSION.check(size / max(packed_size, 1), Place(url))
+
+
+def checked_within(unpacked: bytes, packed_size: int, url: str) -> bytes:
+    """Gzip data that shrank when it was packed again is measured against the outer size, or the ratios multiply."""
+    if unpacked[:2] == _GZIP and len(unpacked) > 2 * packed_size:
+        _gunzip(unpacked, packed_size, url)
+    return unpacked
+
+
+def _gunzip(data: bytes, packed_size: int, url: str) -> bytes:
     packed, unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
     try:
         while unpacked.write(packed.read(2**20)):
-            limits.FILE_BYTES.check(unpacked.tell(), Place(url))
+            check_unpacked(unpacked.tell(), packed_size, url)
     except (OSError, EOFError, zlib.error) as error:
-        raise X3DError(f"damaged gzip data: {error}", Place(url)) from None
+        raise DamagedGzip(f"damaged gzip data: {error}", Place(url)) from None
     return unpacked.getvalue()

@@ -12,6 +12,7 @@ import numpy as np
 from x3drt.core import limits
 from x3drt.core.behaviour import Batch, by_class
 from x3drt.core.columns import Columns, column
+from x3drt.core.expansion import check_instances
 from x3drt.core.field_types import SFBool
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
@@ -234,7 +235,15 @@ class SceneTables:
         frames, instances = self.frames, self._instances
         new_frames: list[tuple[Node, int, int, int, int, bool]] = []
         new_leaves: dict[Leaves, list[tuple[Node, int, int, int, int, bool]]] = {}
+        # Many more instances than nodes may be the start of billions, which are quicker counted than made.
+        tops, suspicious = (
+            [node for *_, members in work for node in members],
+            self._serial - 8 * len(instances) + 20_000,
+        )
         while work:
+            if tops and self._serial - 8 * len(instances) > suspicious:
+                check_instances(tops)
+                tops = []
             parent, depth, under_tile, members = work.pop()
             spare = self._spare_members(parent)
             placed = self._members[parent] = []

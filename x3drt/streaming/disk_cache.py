@@ -1,7 +1,7 @@
 """A private HTTP cache (RFC 9111) in one SQLite file, which several processes may share.
 
 It keeps only what the server's headers allow, and never guesses a lifetime. It is an aid and no more: if the file
-is damaged, locked or read-only, downloads go on without it.
+is locked or read-only, or the disk is full, downloads go on without it. A damaged file is started anew.
 """
 
 import hashlib
@@ -9,18 +9,21 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 from typing import Any, NamedTuple
 
 _KEPT_HEADERS = ("cache-control", "expires", "etag", "last-modified")
+_FILE = "replies.sqlite"
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS replies (key BLOB UNIQUE, fresh_until REAL, headers TEXT, body BLOB);
+    CREATE TABLE IF NOT EXISTS replies (key BLOB UNIQUE, fresh_until REAL, headers BLOB, crc INTEGER, body BLOB);
 """
 
 
@@ -46,9 +49,10 @@ class DiskCache:
         self._most_bytes, self._unchecked_bytes = most_bytes, most_bytes
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
-        with suppress(OSError, sqlite3.Error):
+        self._path = folder / _FILE
+        with self._guard():
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            database = sqlite3.connect(folder / "http.sqlite", 2, isolation_level=None, check_same_thread=False)
+            database = sqlite3.connect(self._path, 2, isolation_level=None, check_same_thread=False)
             database.executescript(_SCHEMA)
             self._database = database
 
@@ -58,10 +62,12 @@ class DiskCache:
         return hashlib.sha256(repr((url, sorted(request_headers.items()))).encode()).digest()
 
     def get(self, key: bytes) -> Stored | None:
-        for fresh_until, headers, body in self._run(
-            "SELECT fresh_until, headers, body FROM replies WHERE key = ?", key
+        for until, headers, crc, body in self._run(
+            "SELECT fresh_until, headers, crc, body FROM replies WHERE key = ?", key
         ):
-            return Stored(time.time() < fresh_until, json.loads(headers), body)
+            # SQLite does not notice damage within a value.
+            if (type(until), type(headers), type(body)) == (float, bytes, bytes) and crc == _crc(headers, body):
+                return Stored(time.time() < until, json.loads(headers), body)
         return None
 
     def put(self, key: bytes, headers: Mapping[str, str], body: bytes, *, replacing: bool) -> None:
@@ -72,9 +78,8 @@ class DiskCache:
             if replacing:
                 self._run("DELETE FROM replies WHERE key = ?", key)
             return
-        self._run(
-            "REPLACE INTO replies VALUES (?, ?, ?, ?)", key, time.time() + (lifetime or 0), json.dumps(kept), body
-        )
+        text, until = json.dumps(kept).encode(), time.time() + (lifetime or 0)
+        self._run("REPLACE INTO replies VALUES (?, ?, ?, ?, ?)", key, until, text, _crc(text, body), body)
         self._unchecked_bytes += len(body)
         if self._unchecked_bytes > self._most_bytes // 16:
             self._unchecked_bytes = 0
@@ -85,10 +90,25 @@ class DiskCache:
             )
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        if self._database is not None:
-            with self._lock, suppress(sqlite3.Error):
+        with self._lock, self._guard():
+            if self._database is not None:
                 return self._database.execute(statement, values).fetchall()
         return []
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, UnicodeError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+                self._database = None
+                for ending in ("", "-wal", "-shm"):
+                    with suppress(OSError):
+                        self._path.with_name(_FILE + ending).unlink()
+
+
+def _crc(headers: bytes, body: bytes) -> int:
+    return zlib.crc32(body, zlib.crc32(headers))
 
 
 def _lifetime(headers: Mapping[str, str]) -> float | None:
@@ -111,5 +131,7 @@ def _seconds(text: str) -> int:
 
 
 def _moment(text: str) -> float:
-    parsed = parsedate_tz(text)
-    return mktime_tz(parsed) if parsed and parsed[0] < 10_000 else 0
+    try:
+        return float(mktime_tz(parsedate_tz(text)))  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return 0

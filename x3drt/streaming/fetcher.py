@@ -21,7 +21,8 @@ class UrlFetcher:
     """`headers` go only to the origins of URLs that the user names, never to those that a file names.
 
     `cache` is the disk cache's folder; True means `$X3DRT_CACHE` or else the user's cache folder. A server may be
-    silent for `timeout` seconds. With `$X3DRT_OFFLINE` set, nothing is fetched from another machine.
+    silent, or nearly so, for `timeout` seconds. With `$X3DRT_OFFLINE` set, nothing is fetched from another
+    machine.
     """
 
     def __init__(
@@ -46,14 +47,13 @@ class UrlFetcher:
         return Download(url, _read_file(url))
 
     def _download(self, url: str, referrer: str) -> Download:
-        if os.environ.get("X3DRT_OFFLINE") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
-            raise X3DError("not fetched, since X3DRT_OFFLINE is set", Place(url))
+        _admit(url)
         if not referrer:
             self._credentials[urls.origin(url)] = self._headers
         with self._lock:
             if self._http is None:
                 self._http = self._connect()
-        return self._http.get(url, self._credentials)
+        return self._http.get(url, self._credentials, _admit)
 
     def _connect(self) -> "HttpClient":
         from platformdirs import user_cache_dir
@@ -66,8 +66,18 @@ class UrlFetcher:
         return HttpClient(DiskCache(Path(folder)) if folder else None, self._timeout)
 
 
+def _admit(url: str) -> None:
+    """Asked about each web address, those of redirects too."""
+    try:
+        host = urlsplit(url).hostname
+    except ValueError:
+        raise X3DError("not a valid web address", Place(url)) from None
+    if os.environ.get("X3DRT_OFFLINE") and host not in ("localhost", "127.0.0.1", "::1"):
+        raise X3DError("not fetched, since X3DRT_OFFLINE is set", Place(url))
+
+
 def _read_file(url: str) -> bytes:
-    path = urls.to_path(url)
+    path = urls.find_file(url)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -82,7 +92,7 @@ def _read_file(url: str) -> bytes:
 
 def _decode_data_uri(url: str) -> bytes:
     header, _, payload = url.partition(",")
-    data = unquote_to_bytes(payload)
+    data = unquote_to_bytes(payload.encode(errors="replace"))
     try:
         return binascii.a2b_base64(data + b"==") if header.endswith(";base64") else data
     except binascii.Error as error:

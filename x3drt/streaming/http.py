@@ -3,7 +3,7 @@
 import base64
 import random
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -13,17 +13,21 @@ from urllib3 import exceptions
 
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.fetching import Download
+from x3drt.core.fetching import Download, Unavailable
 from x3drt.core.version import VERSION
-from x3drt.formats.source import inflate
+from x3drt.formats.source import DamagedGzip, inflate
 from x3drt.streaming.disk_cache import DiskCache
+from x3drt.streaming.pacing import paced
 
+_SUCCESS = (200, 203)
 _REDIRECTS = (301, 302, 303, 307, 308)
 _TEMPORARY = (408, 429, 500, 502, 503, 504)
 _ATTEMPTS = 7
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 30.0
 #: A host that cannot be reached is left alone for this many seconds.
 _UNREACHABLE_FOR = 5.0
+#: Nobody reads the body of a failure. A short one is taken in, to keep the connection.
+_IGNORED_BODY = 2**16
 _HEADERS = {"User-Agent": f"x3drt/{VERSION}", "Accept-Encoding": "gzip"}
 
 Reply = tuple[int, Mapping[str, str], bytes]
@@ -35,23 +39,32 @@ class HttpClient:
     def __init__(self, disk_cache: DiskCache | None, timeout: float) -> None:
         self._cache = disk_cache
         self._timeout = urllib3.Timeout(connect=min(timeout, 10), read=timeout)
+        self._least_pace = f"the limit is {timeout:g} s for {limits.LEAST_REPLY_BYTES:,} bytes"
         self._unreachable: dict[str, tuple[float, str]] = {}
         self._pool = cache(self._open_pool)
 
-    def get(self, url: str, credentials: Mapping[str, Mapping[str, str]]) -> Download:
-        """`credentials` holds the headers for each origin that gets any."""
+    def get(self, url: str, credentials: Mapping[str, Mapping[str, str]], admit: Callable[[str], None]) -> Download:
+        """`credentials` holds the headers for each origin that gets any. `admit` may refuse a redirect's address."""
         target = url
         for _ in range(limits.REDIRECTS.most + 1):
-            status, headers, body = self._cached(target, credentials.get(urls.origin(target), {}))
-            if status == 200:
+            try:
+                status, headers, body = self._cached(target, credentials.get(urls.origin(target), {}))
+            except X3DError as error:
+                error.place = Place(url)  # a signed address may have its key in the path
+                raise
+            if status in _SUCCESS:
                 # A redirect within the origin must not lose the keys that the file's own references need.
                 return Download(target if target is url else urls.resolve(url, target), body)
             if status not in _REDIRECTS or "location" not in headers:
                 hint = "; does it need a key or a --header?" if status in (401, 403) else ""
                 raise X3DError(f"the server answered {status}{hint}", Place(url))
-            target = urljoin(target, headers["location"])
-            if urlsplit(target).scheme not in ("http", "https"):
+            try:
+                target = urljoin(target, headers["location"])
+            except ValueError:
+                target = ""
+            if not target.lower().startswith(("http://", "https://")):
                 raise X3DError("the server redirected to something other than a web address", Place(url))
+            admit(target)
         raise limits.REDIRECTS.refusal(Place(url))
 
     def _cached(self, url: str, own_headers: Mapping[str, str]) -> Reply:
@@ -71,7 +84,7 @@ class HttpClient:
 
     def _persist(self, url: str, own_headers: Mapping[str, str]) -> Reply:
         """Asks until the answer is final, pausing twice as long each time."""
-        origin, timeouts = urls.origin(url), 0
+        origin, timeouts, asked_pause = urls.origin(url), 0, 0.0
         until, failure = self._unreachable.get(origin, (0.0, ""))
         for attempt in range(_ATTEMPTS if until < time.monotonic() else 0):
             pause = _FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1.25)
@@ -79,7 +92,8 @@ class HttpClient:
                 status, headers, _ = reply = self._request(url, origin, own_headers)
                 if status not in _TEMPORARY:
                     return reply
-                failure, pause = f"the server answered {status}", max(pause, _retry_after(headers))
+                failure, asked_pause = f"the server answered {status}", _retry_after(headers)
+                pause = max(pause, asked_pause)
             except (exceptions.ConnectTimeoutError, exceptions.ProxyError) as error:
                 unknown = isinstance(error, exceptions.NameResolutionError)
                 failure = "the host name is unknown" if unknown else "cannot connect to the server"
@@ -87,7 +101,7 @@ class HttpClient:
                     self._unreachable[origin] = time.monotonic() + _UNREACHABLE_FOR, failure
                     break
             except exceptions.ReadTimeoutError:
-                failure, timeouts = "the server stopped answering", timeouts + 1
+                failure, timeouts = f"the server stopped answering ({self._least_pace})", timeouts + 1
                 if timeouts > 1:
                     break
             except exceptions.SSLError as error:
@@ -96,10 +110,14 @@ class HttpClient:
                 raise X3DError("not a valid web address or header", Place(url)) from None
             except (exceptions.HTTPError, OSError):
                 failure = "the connection broke"
+            except DamagedGzip as error:
+                failure = error.message
             if pause > _LONGEST_PAUSE or attempt == _ATTEMPTS - 1:
                 break
             time.sleep(pause)
-        raise X3DError(failure, Place(url))
+        given_up = Unavailable(failure, Place(url))
+        given_up.pause = asked_pause
+        raise given_up
 
     def _request(self, url: str, origin: str, own_headers: Mapping[str, str]) -> Reply:
         pool, proxied = self._pool(origin)
@@ -128,15 +146,23 @@ class HttpClient:
         packed = "gzip" in response.headers.get("content-encoding", "").lower()
         return response.status, response.headers, inflate(body, url) if packed else body
 
-    def _open_pool(self, origin: str) -> tuple[urllib3.HTTPConnectionPool | urllib3.ProxyManager, bool]:
+    def _open_pool(self, origin: str) -> tuple[urllib3.HTTPConnectionPool | urllib3.PoolManager, bool]:
         parts = urlsplit(origin)
         proxy = getproxies().get(parts.scheme)
         if proxy and not proxy_bypass(parts.netloc):
-            return urllib3.ProxyManager(proxy, maxsize=32, timeout=self._timeout), True
-        return urllib3.connection_from_url(origin, maxsize=32, timeout=self._timeout), False
+            user = urllib3.util.parse_url(proxy).auth
+            login = urllib3.make_headers(proxy_basic_auth=unquote(user) if user else None)
+            return paced(urllib3.ProxyManager(proxy, proxy_headers=login, maxsize=32, timeout=self._timeout)), True
+        return paced(urllib3.PoolManager(maxsize=32, timeout=self._timeout)).connection_from_url(origin), False
 
 
 def _read(response: urllib3.BaseHTTPResponse, place: Place) -> bytes:
+    if response.status not in _SUCCESS:
+        if response.length_remaining is not None and response.length_remaining <= _IGNORED_BODY:
+            response.read()
+        else:
+            response.close()
+        return b""
     if response.length_remaining is not None:
         limits.FILE_BYTES.check(response.length_remaining, place)
         return response.read()
@@ -144,12 +170,12 @@ def _read(response: urllib3.BaseHTTPResponse, place: Place) -> bytes:
     while chunk := response.read(2**20):
         chunks.append(chunk)
         size += len(chunk)
-        limits.FILE_BYTES.check(size, place)
+        limits.UNSIZED_REPLY_BYTES.check(size, place)
     return b"".join(chunks)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
     try:
         return urllib3.Retry().parse_retry_after(headers.get("retry-after", "0"))
-    except exceptions.InvalidHeader:
+    except (exceptions.InvalidHeader, ValueError, OverflowError):
         return 0.0

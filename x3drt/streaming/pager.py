@@ -9,10 +9,13 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
-from x3drt.core import limits, urls
+from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
+from x3drt.core.fetching import Unavailable
 from x3drt.core.roles import Cargo, Loadable, LoadState, Ticket
+from x3drt.formats.lineage import Lineage
 from x3drt.streaming.footprint import Footprint
+from x3drt.streaming.retries import Retries
 from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.sharing import SharedLoads
 from x3drt.streaming.workers import Executor
@@ -38,7 +41,9 @@ class Pager:
         self._loads, self._executor, self._diagnostics = SharedLoads(load), executor, diagnostics
         self._tickets: set[Ticket] = set()
         self._cache: dict[Ticket, None] = {}  # loaded but not held, least recently used first
-        self._referrers: dict[str, str] = {}
+        self._lineage = Lineage()
+        self._leading: dict[Ticket, str] = {}  # those that it counts, and by which URL
+        self._retries = Retries(self._attempt_again, executor, settings)
         self._asked: list[Ticket] = []  # in this frame; workers see them once it has set their priority
         self._finished: deque[tuple[Ticket, Cargo | X3DError]] = deque()
         self._lock = threading.Condition()  # guards the four below, and a ticket's step from QUEUED to LOADING
@@ -82,7 +87,7 @@ class Pager:
                 self._asked.append(ticket)
             elif not hold:
                 with self._lock:
-                    dropped = ticket.state is QUEUED
+                    dropped = ticket.state is QUEUED or ticket in self._retries
                     if dropped:
                         ticket.state = IDLE
                         self._queue.pop(ticket, None)
@@ -104,6 +109,7 @@ class Pager:
 
     def dispatch(self, most_urgent: Iterable[Loadable] = ()) -> None:
         """Ends a frame's requests. Workers take `most_urgent` in its order, then the rest as they came."""
+        self._retries.start_due()
         first = [node.ticket for node in most_urgent if node.ticket is not None]
         if not (first or self._asked):
             return
@@ -145,10 +151,11 @@ class Pager:
     def close(self) -> None:
         with self._lock:
             self._queue.clear()
+        self._retries.clear()
         for ticket in self._tickets:
             ticket.node.__dict__.pop("ticket", None)
             ticket.cargo = None
-        for collection in (self._tickets, self._cache, self._asked, self._finished, self.changed):
+        for collection in (self._tickets, self._leading, self._cache, self._asked, self._finished, self.changed):
             collection.clear()
 
     def _start_jobs(self) -> None:
@@ -162,15 +169,21 @@ class Pager:
                 self._loading += 1
                 self._executor.submit(partial(self._work, ticket))
 
-    def _work(self, ticket: Ticket) -> None:
-        outcome: Cargo | X3DError
+    def _attempt(self, node: Loadable) -> Cargo | X3DError:
+        url = urls.resolve(node.source_url, next(filter(None, node.content_urls()), ""))
         try:
-            outcome = self._loads.load(ticket.node)
+            self._lineage.foresee(url)
+            return self._loads.load(node)
         except X3DError as error:
-            outcome = error
+            return error
         except Exception as error:  # whatever a damaged file does to a decoder, it costs that file only
-            place = Place(urls.resolve(ticket.node.source_url, next(filter(None, ticket.node.content_urls()), "")))
-            outcome = X3DError(f"cannot be decoded ({type(error).__name__}: {error})", place)
+            return X3DError(f"cannot be decoded ({type(error).__name__}: {error})", Place(url))
+
+    def _attempt_again(self, ticket: Ticket) -> None:
+        self._finished.append((ticket, self._attempt(ticket.node)))
+
+    def _work(self, ticket: Ticket) -> None:
+        outcome = self._attempt(ticket.node)
         with self._lock:
             self._finished.append((ticket, outcome))
             self._loading -= 1
@@ -179,18 +192,21 @@ class Pager:
                 self._lock.notify()
 
     def _take_in(self, ticket: Ticket, outcome: Cargo | X3DError) -> None:
-        self.changed.append(ticket.node)
+        if isinstance(outcome, X3DError):
+            self._fail(ticket, outcome)
+            return
         try:
-            if isinstance(outcome, X3DError):
-                raise outcome
-            if outcome.lively:
-                self._refuse_cycle(outcome.value.url, ticket.node.source_url)
+            # A data URI goes by the URL of the file that holds it, and cannot hold itself.
+            in_a_file = outcome.lively and outcome.url[:5].lower() != "data:"
+            if in_a_file and self._lineage.enter(outcome.value.url, ticket.node.source_url, outcome.lively):
+                self._leading[ticket] = outcome.value.url
             for prepare in () if outcome in self.resident else self.on_arrival:
                 prepare(outcome)
         except X3DError as error:
-            ticket.state = FAILED
-            self._diagnostics.report(Severity.MISSING, error.message, error.place)
+            self._fail(ticket, error)
             return
+        self.changed.append(ticket.node)
+        self._retries.remove(ticket)
         ticket.state, ticket.cargo = LOADED, outcome
         if outcome not in self.resident:
             self.files_loaded += 1
@@ -200,17 +216,25 @@ class Pager:
         if not ticket.held:
             self._cache[ticket] = None
 
-    def _refuse_cycle(self, url: str, referrer: str) -> None:
-        above, depth = referrer, 0
-        while above:
-            if above == url:
-                raise X3DError("includes itself, directly or through other files", Place(url))
-            above, depth = self._referrers.get(above, ""), depth + 1
-            limits.INLINE_NESTING.check(depth, Place(url))
-        self._referrers[url] = referrer
+    def _fail(self, ticket: Ticket, error: X3DError) -> None:
+        if ticket.state is not FAILED:
+            ticket.state = FAILED
+            self.changed.append(ticket.node)
+        if not isinstance(error, Unavailable):
+            self._retries.remove(ticket)
+            self._diagnostics.report(Severity.MISSING, error.message, error.place)
+            return
+        self._diagnostics.report(Severity.MISSING, error.message, error.place, once=(Unavailable, error.place))
+        if ticket.held:
+            self._retries.add(ticket, error.pause)
+        else:  # it is asked for anew when it is next wanted
+            self._discard(ticket)
 
     def _discard(self, ticket: Ticket) -> None:
         self._tickets.remove(ticket)
+        self._retries.remove(ticket)
+        if ticket in self._leading:
+            self._lineage.leave(self._leading.pop(ticket))
         self._cache.pop(ticket, None)
         self.changed.append(ticket.node)
         del ticket.node.__dict__["ticket"]

@@ -19,7 +19,7 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.core.scene import Scene, SceneRoot
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.sharing import expanded_sizes
+from x3drt.formats.x3d.sharing import added_by_use
 from x3drt.formats.x3d.values import Parser, Parsers, PartlyRead
 from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD, FORMER_NAMES
 
@@ -264,9 +264,9 @@ class Builder:
             values[field.attribute] = tuple(found) if field.type.many else next(iter(found), None)
         for statement in scope.postponed:
             statement()
-        sizes = expanded_sizes(scope.reused)
-        size = scope.size + sum([sizes[node] for node in scope.reused])
-        limits.INSTANCES.check(size, scope.prototype.place if scope.prototype else self.place(0))
+        place = scope.prototype.place if scope.prototype else self.place(0)
+        size = scope.size + added_by_use(scope.reused, place)
+        limits.INSTANCES.check(size, place)
         return size
 
     def _settled(self, node: Node | None) -> Node | None:

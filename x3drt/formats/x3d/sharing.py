@@ -1,39 +1,26 @@
-"""What USE can do to a scene: put a node inside itself, or multiply a few nodes into billions."""
-
-from collections.abc import Iterator
+"""What USE adds to a file's scene."""
 
 from x3drt.components.inert import X3DUnknownNode
-from x3drt.core.diagnostics import X3DError
+from x3drt.core import limits
+from x3drt.core.diagnostics import Place
+from x3drt.core.expansion import expanded_sizes
 from x3drt.core.node import Node, held_nodes
 
 
-def expanded_sizes(used: list[Node]) -> dict[Node, int]:
-    """How many nodes each of these comes to when every USE is written out. Raises X3DError if one contains itself."""
-    sizes: dict[Node, int] = {}
-    for start in used:
-        if start in sizes:
-            continue
-        sizes[start] = 0  # until all below it have been seen
-        path: list[tuple[Node, list[Node], Iterator[Node]]] = [_step(start)]
-        while path:
-            node, members, unseen = path[-1]
-            member = next(unseen, None)
-            if member is None:
-                sizes[node] = 1 + sum([sizes[one] for one in members])
-                path.pop()
-            elif member not in sizes:
-                sizes[member] = 0
-                path.append(_step(member))
-            elif not sizes[member]:
-                raise X3DError(f"{member.def_name} contains itself, through USE", member.source_place)
-    return sizes
+def added_by_use(used: list[Node], place: Place) -> int:
+    """The number of nodes, with every USE written out. Raises X3DError if one contains itself."""
+    sizes = expanded_sizes(used, _members)
+    if any(map(_is_tile, sizes)):
+        tiles = expanded_sizes(used, _members, _is_tile)
+        limits.REPEATED_TILES.check(sum([tiles[node] for node in used]), place)
+    return sum([sizes[node] for node in used])
 
 
-def only_points(node: Node) -> bool:
-    """Scripts, prototype instances and sensors may point at the group that they are in."""
-    return bool(node.own_fields) or isinstance(node, X3DUnknownNode) or node.type_name.endswith("Sensor")
+def _is_tile(node: Node) -> bool:
+    return node.table_role == "tile"
 
 
-def _step(node: Node) -> tuple[Node, list[Node], Iterator[Node]]:
-    members = [] if only_points(node) else held_nodes(node)
-    return node, members, iter(members)
+def _members(node: Node) -> list[Node]:
+    # Scripts, prototype instances and sensors may point at the group that they are in.
+    points = node.own_fields or isinstance(node, X3DUnknownNode) or node.type_name.endswith("Sensor")
+    return [] if points else held_nodes(node)
