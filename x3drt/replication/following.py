@@ -1,5 +1,6 @@
 """Showing a host's frames, whether they come live or from a recording."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec.structs import astuple
@@ -27,13 +28,27 @@ class Follower(Side):
         if part is not None and not (0 <= part[0] < part[2] and 0 <= part[1] < part[3]):
             raise X3DError(f"a wall of {part[2]} by {part[3]} has no part {part[0]},{part[1]}; the first is 0,0")
         self.part = part
-        #: The camera of the host's latest frame.
+        #: The camera and the time of the host's latest frame.
         self.host_camera: Camera | None = None
-        self._time = 0.0
+        self.time = 0.0
         self._view: View | None = None
         scene = Scene(diagnostics=diagnostics)
         scene.fetcher = GuestFetcher(fetcher or UrlFetcher(), self._ask)
         super().__init__(scene)
+
+    def update(self, browser: Browser, camera: Camera | None = None) -> Camera:
+        """Takes in the host's frames, and runs one of the Browser at the host's time. A display goes by its camera."""
+        self._catch_up(browser)
+        camera = self._own_part((camera or browser).size) or camera
+        browser.update(camera, self.time)
+        return camera or browser.scene_camera()
+
+    def exchange(self, browser: Browser, camera: Camera) -> Camera:
+        self._catch_up(browser)
+        return self._own_part(camera.size) or camera
+
+    def _catch_up(self, browser: Browser) -> None:
+        raise NotImplementedError
 
     def _ask(self, url: str) -> bytes:
         """One of the host's files. Runs on a worker thread."""
@@ -57,19 +72,18 @@ class Follower(Side):
             self._refuse("the host", error)
             self._mirror.session = None
             return False
-        self.frame, self._time, self._view, self.host_camera = frame.number, frame.time, frame.view, camera
+        self.frame, self.time, self._view, self.host_camera = frame.number, frame.time, frame.view, camera
         if frame.greeting is not None:
             self.scene.named = {node.def_name: node for node in self.scene.walk() if node.def_name}
             self._world.pager.retry()
         return True
 
-    def _run(self, browser: Browser, camera: Camera | None) -> Camera:
-        if self.part is not None and self.host_camera is not None:
-            (column, row, columns, rows), (width, height) = self.part, (camera or browser).size
-            wall = replace(self.host_camera, size=(width * columns, height * rows))
-            camera = wall.part(column * width, row * height, width, height)
-        browser.update(camera, self._time)
-        return camera or browser.scene_camera()
+    def _own_part(self, size: Sequence[int]) -> Camera | None:
+        if self.part is None or self.host_camera is None:
+            return None
+        (column, row, columns, rows), (width, height) = self.part, size
+        wall = replace(self.host_camera, size=(width * columns, height * rows))
+        return wall.part(column * width, row * height, width, height)
 
 
 def _camera(view: View) -> Camera:

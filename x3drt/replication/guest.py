@@ -60,34 +60,39 @@ class Guest(Follower):
         return self._link.wait(seconds)
 
     def update(self, browser: Browser, camera: Camera | None = None) -> Camera:
-        """Sends this side's edits, takes in the host's frames, and runs one of the Browser at the host's time.
-
-        A display first waits a moment for the host, and goes by the host's camera.
-        """
-        self._link.wait(0 if self.part is None else _FRAME_WAIT)
+        camera = super().update(browser, camera)
         with self.scene.lock:
-            self._start(browser)
-            inbox, frames = self._link.inbox, len(self._link.inbox)
-            for _ in range(frames):
-                self._take(*inbox.popleft())
-            if frames:
-                self._say(Applied(self._mirror.session or 0, self.frame))
-            camera = self._run(browser, camera)
-            self._send_edits()
-        if not self.frame and time.monotonic() - self._began > _SILENCE:
-            self.scene.diagnostics.warn(f"no answer yet from {self._link.address}: is it shared, and with this key?")
+            self._send_edits()  # those of the frame's callbacks
         return camera
 
     def swap(self) -> None:
         """A display tells the host that it has drawn the frame, and waits until all have."""
-        if self.part is not None and self._drawn != self.frame:
-            self._drawn = self.frame
-            if self._say(Drawn(self._mirror.session or 0, self.frame)):
-                self._link.wait(_SWAP_WAIT, lambda: self._swapped >= self.frame or self._link.inbox)
+        if self._report_drawn():
+            self._link.wait(_SWAP_WAIT, lambda: self._swapped >= self.frame or self._link.inbox)
 
     def close(self) -> None:
         self._closed = True
         self._link.close()
+
+    def _catch_up(self, browser: Browser) -> None:
+        """A display first waits a moment for the host's next frame."""
+        self._report_drawn()  # if there was nothing new to show, and so no swap
+        self._link.wait(0 if self.part is None else _FRAME_WAIT)
+        with self.scene.lock:
+            self._start(browser)
+            self._send_edits()
+            if frames := len(self._link.inbox):
+                for _ in range(frames):
+                    self._take(*self._link.inbox.popleft())
+                self._say(Applied(self._mirror.session or 0, self.frame))
+        if not self.frame and time.monotonic() - self._began > _SILENCE:
+            self.scene.diagnostics.warn(f"no answer yet from {self._link.address}: is it shared, and with this key?")
+
+    def _report_drawn(self) -> bool:
+        if self.part is None or self._drawn == self.frame:
+            return False
+        self._drawn = self.frame
+        return self._say(Drawn(self._mirror.session or 0, self.frame))
 
     def _take(self, frame: Frame | X3DError, arrays: Frames) -> None:
         self._send_edits()

@@ -106,18 +106,14 @@ class Host(Side):
     def update(self, browser: Browser, camera: Camera | None = None, time: float | None = None) -> Camera:
         """The guests' edits, a frame of the Browser, and then that frame's message. It never waits."""
         with self.scene.lock:
-            if self._meet(browser):
-                self._begin()
-            self._link.wait()
-            for _ in range(len(self._link.inbox)):
-                self._take(*self._link.inbox.popleft())
+            self._take_edits(browser)
             browser.update(camera, time)
-            camera = camera or browser.scene_camera()
-            self._run_own_events()
-            self.frame += 1
-            with collector_paused():
-                self._publish(View(*(getattr(camera, name) for name in View.__struct_fields__)))
-            return camera
+            return self._publish(camera or browser.scene_camera())
+
+    def exchange(self, browser: Browser, camera: Camera) -> Camera:
+        with self.scene.lock:
+            self._take_edits(browser)
+            return self._publish(camera)
 
     def swap(self) -> None:
         """Waits until the displays have drawn this frame, and lets them show it."""
@@ -137,6 +133,13 @@ class Host(Side):
         if self._browser is not None and self._notice in self._world.cascade.watchers:
             self._world.cascade.watchers.remove(self._notice)
         self.scene.fetcher = self._own_fetcher
+
+    def _take_edits(self, browser: Browser) -> None:
+        if self._meet(browser):
+            self._begin()
+        self._link.wait()
+        for _ in range(len(self._link.inbox)):
+            self._take(*self._link.inbox.popleft())
 
     def _begin(self) -> None:
         self._ledger = Ledger(self.scene, self._world.cascade, self._base, hosting=True)
@@ -224,7 +227,11 @@ class Host(Side):
             return False
         return True
 
-    def _publish(self, view: View) -> None:
+    @collector_paused()
+    def _publish(self, camera: Camera) -> Camera:
+        self._run_own_events()
+        self.frame += 1
+        view = View(*(getattr(camera, name) for name in View.__struct_fields__))
         self._routes.update(dict.fromkeys(self._ledger.changed_routes()))
         news = News(self._ledger, self._dirty, self._routes, self.transient)
         self._dirty, self._routes = {}, {}
@@ -244,6 +251,7 @@ class Host(Side):
             head = messages.encode(frame(member.serial, draft.changes, greeting))
             member.sent(self.frame, len(head) + sum([array.nbytes for array in draft.arrays]))
             self._send(peer, [head, *draft.arrays])
+        return camera
 
     def _greeting(self) -> Greeting:
         scene, session = self.scene, next(self._sessions)

@@ -13,7 +13,6 @@ from x3drt.replication.files import SharedFolder, public_url
 from x3drt.replication.following import Follower, Part
 from x3drt.replication.messages import Frame, Frames
 from x3drt.replication.recording import is_recording, recorded
-from x3drt.runtime.camera import Camera
 
 
 def replay(
@@ -55,7 +54,14 @@ class Replay(Follower):
     def finished(self) -> bool:
         return self._next is None
 
-    def update(self, browser: Browser, camera: Camera | None = None) -> Camera:
+    def swap(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._next = None
+        self._messages.close()
+
+    def _catch_up(self, browser: Browser) -> None:
         with self.scene.lock:
             self._start(browser)
             self._run_own_events()
@@ -66,14 +72,6 @@ class Replay(Follower):
                 self._next = self._read() if self._apply(frame, arrays) else None
                 if not self._paced:
                     break
-            return self._run(browser, camera)
-
-    def swap(self) -> None:
-        pass
-
-    def close(self) -> None:
-        self._next = None
-        self._messages.close()
 
     def _is_due(self, frame: Frame) -> bool:
         if self._lead is None:

@@ -32,6 +32,10 @@ class Side:
     def update(self, browser: Browser, camera: Camera | None = None) -> Camera:
         raise NotImplementedError
 
+    def exchange(self, browser: Browser, camera: Camera) -> Camera:
+        """`update` without the Browser's frame, for a program that runs the halves of that itself."""
+        raise NotImplementedError
+
     def swap(self) -> None:
         raise NotImplementedError
 
