@@ -9,17 +9,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.geometry.kernels import helper, kernel
 
 _LEAF_SIZE = 4
 _DEEPEST = 66  # a level for each bit of a key
 #: A ray that passes this far outside a triangle, as a share of its size, still hits: no edge lets rays through.
 _SLACK = 1e-9
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
-_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 Vector = tuple[float, float, float]
 
@@ -82,7 +80,7 @@ def _plain(array: Array, dtype: type) -> Array:
     return view
 
 
-@_kernel
+@kernel
 def _triangle_boxes(points: Floats, corners: Ints) -> Floats:
     boxes = np.empty((len(corners), 6), np.float32)
     for index in range(len(corners)):
@@ -95,7 +93,7 @@ def _triangle_boxes(points: Floats, corners: Ints) -> Floats:
     return boxes
 
 
-@_helper
+@helper
 def _spread(value: int) -> int:
     """Sixteen bits, each moved to three times its place."""
     value = (value | value << 16) & 0x0000FF0000FF
@@ -104,7 +102,7 @@ def _spread(value: int) -> int:
     return (value | value << 2) & 0x249249249249
 
 
-@_kernel
+@kernel
 def _morton_keys(boxes: Floats, starts: Ints, index_bits: int, code_bits: int) -> Ints:
     """From the highest bits down: the run, the place on the curve, the item."""
     keys, low, steps = np.empty(len(boxes), np.int64), np.empty(3), (1 << code_bits // 3) - 1
@@ -124,7 +122,7 @@ def _morton_keys(boxes: Floats, starts: Ints, index_bits: int, code_bits: int) -
     return keys
 
 
-@_kernel
+@kernel
 def _split(keys: Ints, starts: Ints, links: Ints, roots: Ints) -> int:
     """Cuts each range where the highest bit that differs within it changes. Returns the number of nodes."""
     waiting, count = np.empty((_DEEPEST, 3), np.int64), 0
@@ -151,7 +149,7 @@ def _split(keys: Ints, starts: Ints, links: Ints, roots: Ints) -> int:
     return count
 
 
-@_kernel
+@kernel
 def _fit(boxes: Floats, order: Ints, nodes: Floats, links: Ints) -> None:
     for node in range(len(nodes) - 1, -1, -1):
         link, count = links[node, 0], links[node, 1]
@@ -166,39 +164,39 @@ def _fit(boxes: Floats, order: Ints, nodes: Floats, links: Ints) -> None:
             nodes[node, axis], nodes[node, axis + 3] = low, high
 
 
-@_helper
+@helper
 def _row(array: Floats, index: int) -> Vector:
     return np.float64(array[index, 0]), np.float64(array[index, 1]), np.float64(array[index, 2])
 
 
-@_helper
+@helper
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@_helper
+@helper
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@_helper
+@helper
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@_helper
+@helper
 def _moved(matrices: Floats, which: int, v: Vector, w: float) -> Vector:
     m = matrices[which]
     return _dot(_row(m, 0), v) + m[0, 3] * w, _dot(_row(m, 1), v) + m[1, 3] * w, _dot(_row(m, 2), v) + m[2, 3] * w
 
 
-@_helper
+@helper
 def _reciprocal(v: Vector) -> Vector:
     """Huge rather than infinite for 0, as a ray that runs along a box's face would give 0 times infinity."""
     return 1 / (v[0] or 1e-200), 1 / (v[1] or 1e-200), 1 / (v[2] or 1e-200)
 
 
-@_helper
+@helper
 def _box_distance(boxes: Floats, index: int, origin: Vector, pace: Vector, is_ray: bool, shrink: float) -> float:
     """No more than the probe's distance to anything in the box; infinite if a ray misses it."""
     near, far, squares = 0.0, math.inf, 0.0
@@ -214,7 +212,7 @@ def _box_distance(boxes: Floats, index: int, origin: Vector, pace: Vector, is_ra
     return math.sqrt(squares) * shrink
 
 
-@_helper
+@helper
 def _ray_to_triangle(a: Vector, ab: Vector, ac: Vector, direction: Vector) -> Vector:
     """The distance from the origin, and the weights of b and c."""
     normal, swept = _cross(ab, ac), _cross(a, direction)
@@ -224,7 +222,7 @@ def _ray_to_triangle(a: Vector, ab: Vector, ac: Vector, direction: Vector) -> Ve
     return distance if inside else math.inf, u, v
 
 
-@_helper
+@helper
 def _point_to_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
     """The same for the nearest point: the foot on the plane if that is inside, else on one of the edges."""
     normal = _cross(ab, ac)
@@ -243,7 +241,7 @@ def _point_to_triangle(a: Vector, ab: Vector, ac: Vector) -> Vector:
     return best
 
 
-@_kernel
+@kernel
 def box_distances(boxes: Floats, local_from_world: Floats, shrink: Floats, probes: Probes, chosen: Ints) -> Floats:
     """(boxes, chosen probes), each box in its own frame, where a unit is at least `shrink` metres."""
     distances, is_ray = np.empty((len(boxes), len(chosen))), len(probes.directions) > 0
@@ -256,7 +254,7 @@ def box_distances(boxes: Floats, local_from_world: Floats, shrink: Floats, probe
     return distances
 
 
-@_kernel
+@kernel
 def overlapping(
     tree: Trees, boxes: Floats, centre: Floats, probes: Probes, chosen: Ints, pairs: Ints
 ) -> tuple[int, int]:
@@ -306,7 +304,7 @@ class Nearest(NamedTuple):
     normal: Floats  # of any length
 
 
-@_kernel
+@kernel
 def find_nearest(
     meshes: TriangleTrees, mesh_of: Ints, placements: Placements, pairs: Ints, probes: Probes, found: Nearest
 ) -> None:

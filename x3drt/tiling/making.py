@@ -22,7 +22,7 @@ from x3drt.tiling.workspace import Workspace
 PathLike = str | os.PathLike[str]
 
 _TREE_WRITERS = {"3dtiles": write_tileset, "x3d": write_tile_scene}
-_TILER_EXTRA = ("fast_simplification", "laspy", "lazrs", "loky", "pyproj", "rasterio", "trimesh")
+_TILER_EXTRA = ("laspy", "lazrs", "loky", "pyproj", "rasterio")
 
 
 @dataclass(frozen=True)

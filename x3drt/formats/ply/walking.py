@@ -1,11 +1,11 @@
 """Rows that differ in length, as where triangles and quads mix. Each is found only by passing the one before."""
 
 import numpy as np
-from numba import njit
 
 from x3drt.formats.ply.header import Property
 from x3drt.formats.ply.rows import Rows
 from x3drt.geometry.arrays import Array, Ints
+from x3drt.geometry.kernels import kernel
 
 
 def unequal_rows(data: Array, start: int, count: int, properties: dict[str, Property]) -> Rows:
@@ -29,7 +29,7 @@ def _length_layout(length: np.dtype[np.generic] | None) -> tuple[int, bool]:
     return (0, False) if length is None else (length.itemsize, length.byteorder == ">")
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _walk(data: Array, at: int, layout: Ints, starts: Ints, lengths: Ints) -> int:
     """Where the last row ends, or -1 if that is beyond the data. Lengths of eight bytes were text, and are floats."""
     bits = np.zeros(1, np.int64)

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from x3drt.geometry.arrays import Array
+from x3drt.geometry.kernels import kernel
 
 _TENS = np.array([float(10**power) for power in range(23)])  # all exact
 _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _LOWER_E, _SPACE = b"+,-.0e "
@@ -20,7 +20,7 @@ def read_numbers(text: memoryview | bytes, dtype: type[np.generic]) -> Array | N
     return numbers if _read(characters, numbers, kind) else None
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _count_words(text: Array) -> int:
     count = int(len(text) > 0 and text[0] > _SPACE and text[0] != _COMMA)
     before, after = text[:-1], text[1:]
@@ -29,7 +29,7 @@ def _count_words(text: Array) -> int:
     return count
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _value(mantissa: int, power: int, kind: int) -> float:
     """NaN where the result might be wrong in its last bit."""
     if kind == _INTEGERS:
@@ -44,7 +44,7 @@ def _value(mantissa: int, power: int, kind: int) -> float:
     return value
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _read(text: Array, numbers: Array, kind: int) -> bool:
     """One flat loop: a helper that took the text would count references to it at every character."""
     count = run = digits = 0  # the digits since the start of the mantissa or the exponent, as a number and counted

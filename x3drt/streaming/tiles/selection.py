@@ -10,16 +10,13 @@ No tile is replaced before it has loaded itself, and it then stays pinned in the
 to fall back on, and coarsening never waits. Loading only the settled set would fetch a quarter less, but turning
 the camera would open holes. Falling back loses detail, so with `look_ahead` the siblings just out of view are
 fetched too, last of all.
-
-The kernels keep the GIL: they take a fraction of a millisecond, and getting it back from a worker can take five.
 """
 
 import math
 from typing import Any
 
-from numba import njit
-
 from x3drt.geometry.arrays import Array
+from x3drt.geometry.kernels import brief_kernel, helper
 from x3drt.geometry.volumes import REGION, SPHERE, UNBOUNDED
 from x3drt.streaming.tiles.records import (
     ABSENT,
@@ -45,24 +42,20 @@ from x3drt.streaming.tiles.records import (
 
 Record = Any
 
-# The kernels make no arrays, and without numba's runtime its reference counting drops out of the inner loops.
-_kernel = njit(cache=True, error_model="numpy", _nrt=False)
-_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
-
-@_helper
+@helper
 def _push(lists: Array, which: int, row: int) -> None:
     lists[which, 0] += 1
     lists[which, lists[which, 0]] = row
 
 
-@_helper
+@helper
 def _pop(lists: Array) -> int:
     lists[STACK, 0] -= 1
     return lists[STACK, lists[STACK, 0] + 1]
 
 
-@_helper
+@helper
 def _push_children(tiles: Array, tile: Record, lists: Array) -> None:
     row = tile.first_child
     while row != NO_ROW:
@@ -70,7 +63,7 @@ def _push_children(tiles: Array, tile: Record, lists: Array) -> None:
         row = tiles[row].next_sibling
 
 
-@_helper
+@helper
 def _is_culled(volume: Record, view: Record) -> bool:
     """Whether the volume lies wholly behind one of the frustum's planes."""
     centre, half, axes = volume.centre, volume.half, volume.axes
@@ -88,7 +81,7 @@ def _is_culled(volume: Record, view: Record) -> bool:
     return False
 
 
-@_helper
+@helper
 def _region_gap_squared(volume: Record, view: Record) -> float:
     region, walls, at = volume.region, volume.walls, view.position
     longitude, latitude, height = view.geodetic[0], view.geodetic[1], view.geodetic[2]
@@ -105,7 +98,7 @@ def _region_gap_squared(volume: Record, view: Record) -> float:
     return total
 
 
-@_helper
+@helper
 def _distance(volume: Record, view: Record, from_centre: bool) -> float:
     centre, at = volume.centre, view.position
     x, y, z = at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]
@@ -120,7 +113,7 @@ def _distance(volume: Record, view: Record, from_centre: bool) -> float:
     return math.sqrt(total)
 
 
-@_helper
+@helper
 def _pixels(error: float, tile: Record, volumes: Array, view: Record) -> float:
     """How large an error of this many metres looks at the tile's distance."""
     if error == 0 or view.parallel:
@@ -128,29 +121,29 @@ def _pixels(error: float, tile: Record, volumes: Array, view: Record) -> float:
     return error * view.pixels_per_metre / max(_distance(volumes[tile.volume], view, tile.from_centre), 1e-7)
 
 
-@_helper
+@helper
 def _allowed(tile: Record, view: Record) -> float:
     return (tile.max_error if tile.max_error > 0 else view.max_error) * view.coarsening
 
 
-@_helper
+@helper
 def _descends(tile: Record, pixels: float, view: Record) -> bool:
     if not tile.unopened and tile.first_child == NO_ROW:
         return False
     return tile.status != BROKEN if tile.link else pixels > _allowed(tile, view)
 
 
-@_helper
+@helper
 def _is_requested(tile: Record, volumes: Array, view: Record) -> bool:
     return tile.request_volume == NO_ROW or _distance(volumes[tile.request_volume], view, False) == 0
 
 
-@_helper
+@helper
 def _content_in_view(tile: Record, volumes: Array, view: Record) -> bool:
     return tile.content_volume == NO_ROW or not _is_culled(volumes[tile.content_volume], view)
 
 
-@_helper
+@helper
 def _want(tile: Record, row: int, lists: Array, serial: int) -> None:
     tile.pin_stamp = serial
     if tile.want_stamp != serial:
@@ -160,7 +153,7 @@ def _want(tile: Record, row: int, lists: Array, serial: int) -> None:
             _push(lists, MISSING, row)
 
 
-@_helper
+@helper
 def _keep_at_hand(tile: Record, row: int, lists: Array, serial: int) -> None:
     """The content is to be in the cache, though not in the scene."""
     tile.pin_stamp = serial
@@ -168,7 +161,7 @@ def _keep_at_hand(tile: Record, row: int, lists: Array, serial: int) -> None:
         _want(tile, row, lists, serial)
 
 
-@_helper
+@helper
 def _linked_tiles_in_view(tiles: Array, volumes: Array, link: Record, view: Record, lists: Array) -> bool:
     lists[STACK, 0] = 0
     _push_children(tiles, link, lists)
@@ -181,7 +174,7 @@ def _linked_tiles_in_view(tiles: Array, volumes: Array, link: Record, view: Reco
     return False
 
 
-@_helper
+@helper
 def _judge(tiles: Array, volumes: Array, tile: Record, view: Record, lists: Array, serial: int) -> bool:
     """Whether the tile is visible."""
     tile.seen_stamp = serial
@@ -200,7 +193,7 @@ def _judge(tiles: Array, volumes: Array, tile: Record, view: Record, lists: Arra
     return tile.verdict == VISITED
 
 
-@_helper
+@helper
 def _survey(
     tiles: Array, volumes: Array, start: int, view: Record, lists: Array, serial: int, preload: bool, priority: float
 ) -> bool:
@@ -229,7 +222,7 @@ def _survey(
     return covered
 
 
-@_helper
+@helper
 def _visit(tiles: Array, volumes: Array, row: int, view: Record, lists: Array, serial: int, look_ahead: bool) -> None:
     """Pass 1, for a visible tile."""
     tile = tiles[row]
@@ -270,7 +263,7 @@ def _visit(tiles: Array, volumes: Array, row: int, view: Record, lists: Array, s
         _keep_at_hand(tile, row, lists, serial)
 
 
-@_helper
+@helper
 def _is_ready(tile: Record, committed: int) -> bool:
     """Pass 2: whether the tile, or those below it, can fill its part of the view now."""
     tile.lets_through = True
@@ -283,7 +276,7 @@ def _is_ready(tile: Record, committed: int) -> bool:
     return tile.status == READY or (passable and tile.children_ready)
 
 
-@_helper
+@helper
 def _aim(view: Record, eye: Array, frustum: Array) -> None:
     """Brings the camera into the tree's frame."""
     to_world, to_tree = view.world_from_tree, view.tree_from_world
@@ -304,7 +297,7 @@ def _aim(view: Record, eye: Array, frustum: Array) -> None:
         view.planes[index, 2], view.planes[index, 3] = z / length, offset / length
 
 
-@_kernel
+@brief_kernel
 def plan(
     tiles: Array,
     volumes: Array,
@@ -353,7 +346,7 @@ def plan(
     return lists[TO_OPEN, 0]
 
 
-@_kernel
+@brief_kernel
 def commit(tiles: Array, lists: Array, serial: int) -> tuple[int, int, int, int, int]:
     """Makes the plan the new state. Returns the lengths of WANT_ON, WANT_OFF, DRAW_ON, DRAW_OFF and MISSING."""
     lists[WANT_ON, 0] = lists[WANT_OFF, 0] = lists[DRAW_ON, 0] = lists[DRAW_OFF, 0] = 0
@@ -372,7 +365,7 @@ def commit(tiles: Array, lists: Array, serial: int) -> tuple[int, int, int, int,
     return lists[WANT_ON, 0], lists[WANT_OFF, 0], lists[DRAW_ON, 0], lists[DRAW_OFF, 0], lists[MISSING, 0]
 
 
-@_kernel
+@brief_kernel
 def measure(tiles: Array, volumes: Array, views: Array, which: int, row: int) -> tuple[float, float, float]:
     """A tile's distance, its error in pixels and the error allowed, as the last plan saw them."""
     tile, view = tiles[row], views[which]

@@ -9,11 +9,11 @@ from x3drt.core.diagnostics import NOWHERE
 from x3drt.formats.export.model import Layer
 from x3drt.formats.images import decode_image
 from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.geometry.kernels import kernel
 from x3drt.tiling.meshes.atlases import BLOCK, atlas_layer, wrapped
 from x3drt.tiling.meshes.charts import Atlas
 from x3drt.tiling.meshes.finding import Found, interpolate
 from x3drt.tiling.meshes.pieces import Piece
-from x3drt.tiling.meshes.topology import kernel
 
 _JPEG_QUALITY = 88
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.kernels import helper, kernel
 from x3drt.geometry.normals import area_vectors
 from x3drt.tiling.meshes.atlases import pack
-from x3drt.tiling.meshes.topology import group_bounds, helper, kernel, neighbours
+from x3drt.tiling.meshes.topology import group_bounds, neighbours
 
 #: Texels around a chart that are baked too, for filtering.
 _MARGIN = 2

@@ -6,7 +6,7 @@ import numpy as np
 
 from x3drt.geometry import bvh
 from x3drt.geometry.arrays import Floats, Ints
-from x3drt.tiling.meshes.topology import kernel
+from x3drt.geometry.kernels import kernel
 
 
 class Found(NamedTuple):

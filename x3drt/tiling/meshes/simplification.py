@@ -8,8 +8,9 @@ import heapq
 import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints, normalized
+from x3drt.geometry.kernels import helper, kernel
 from x3drt.geometry.normals import area_vectors
-from x3drt.tiling.meshes.topology import helper, kernel, neighbours
+from x3drt.tiling.meshes.topology import neighbours
 
 #: How much more it costs to move an open edge, or one between two surfaces, than to move a face as far.
 _BORDER_WEIGHT = 4.0

@@ -1,13 +1,9 @@
 """Which vertices are the same, and which triangles touch."""
 
 import numpy as np
-from numba import njit
 
 from x3drt.geometry.arrays import Array, Floats, Ints
-
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-#: For what only kernels call, and allocates nothing. It compiles faster and counts no references.
-helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+from x3drt.geometry.kernels import helper, kernel
 
 
 def distinct_rows(*columns: Array) -> tuple[Ints, Ints]:

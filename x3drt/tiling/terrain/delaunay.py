@@ -11,9 +11,9 @@ import heapq
 import math
 
 import numpy as np
-from numba import njit
 
 from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.geometry.kernels import helper, kernel
 
 #: What may become of a lattice point.
 NEVER, MAYBE, ALWAYS = 0, 1, 2
@@ -21,7 +21,7 @@ _URGENT = 1e15
 _SLACK = 1e-9
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def choose_along(heights: Floats, tints: Floats, states: Array, bend: float, tolerance: float) -> None:
     """Settles each MAYBE of a border from that border's own values, as the neighbour will too."""
     states[0] = states[-1] = ALWAYS
@@ -45,7 +45,7 @@ def choose_along(heights: Floats, tints: Floats, states: Array, bend: float, tol
             states[at] = NEVER
 
 
-@njit(nogil=True, cache=True, inline="always")
+@helper
 def _slopes(corners: Floats, first: float, second: float) -> tuple[float, float]:
     """Of the plane that rises by these amounts from the first corner to the other two."""
     ux, uy = corners[1, 0] - corners[0, 0], corners[1, 1] - corners[0, 1]
@@ -54,7 +54,7 @@ def _slopes(corners: Floats, first: float, second: float) -> tuple[float, float]
     return (first * vy - second * uy) * inverse, (second * ux - first * vx) * inverse
 
 
-@njit(nogil=True, cache=True, inline="always")
+@helper
 def _span(corners: Floats, y: int, columns: int) -> tuple[int, int]:
     """The range of whole x within a counter-clockwise triangle."""
     low, high = 0.0, columns - 1.0
@@ -67,7 +67,7 @@ def _span(corners: Floats, y: int, columns: int) -> tuple[int, int]:
     return math.ceil(low - _SLACK), math.floor(high + _SLACK) + 1
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _farthest(corners: Floats, heights: Floats, tints: Floats, states: Array, bend: Floats) -> tuple[float, int]:
     """The greatest error in a triangle, and its point. `corners` are rows of x, y, height and tint."""
     rows, columns = heights.shape
@@ -100,7 +100,7 @@ def _farthest(corners: Floats, heights: Floats, tints: Floats, states: Array, be
     return worst, where
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def greatest_error(points: Floats, triangles: Ints, heights: Floats, states: Array, bend: Floats) -> float:
     """`points` are rows of x, y and height. They need not be whole, nor within `heights`."""
     corners, tints, worst = np.zeros((3, 4)), np.zeros(heights.shape), 0.0
@@ -118,17 +118,17 @@ def greatest_error(points: Floats, triangles: Ints, heights: Floats, states: Arr
 _X, _Y, _TWIN = 0, 1, 2  # where the edge starts; the same edge in the next triangle, or -1
 
 
-@njit(nogil=True, cache=True, inline="always")
+@helper
 def _after(edge: int) -> int:
     return edge - 2 if edge % 3 == 2 else edge + 1
 
 
-@njit(nogil=True, cache=True, inline="always")
+@helper
 def _rim_edge(mesh: Ints, edge: int) -> tuple[int, int, int, int, int]:
     return mesh[edge, _X], mesh[edge, _Y], mesh[_after(edge), _X], mesh[_after(edge), _Y], mesh[edge, _TWIN]
 
 
-@njit(nogil=True, cache=True, inline="always")
+@helper
 def _in_circle(mesh: Ints, triangle: int, x: int, y: int) -> bool:
     total = 0
     for at in range(3 * triangle, 3 * triangle + 3):
@@ -139,7 +139,7 @@ def _in_circle(mesh: Ints, triangle: int, x: int, y: int) -> bool:
     return total > 0
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _insert(
     mesh: Ints, count: int, triangle: int, x: int, y: int, slots: Ints, rim: Ints, edges: Ints
 ) -> tuple[int, int]:
@@ -173,7 +173,7 @@ def _insert(
     return count + sides - freed, sides
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def triangulate(heights: Floats, tints: Floats, states: Array, bend: Floats, tolerance: float) -> Ints:
     """(triangles, 3, 2): the x and y of each corner, counter-clockwise. `states` is used up."""
     rows, columns = heights.shape

@@ -1,9 +1,9 @@
 """Triangles as strips."""
 
 import numpy as np
-from numba import njit
 
 from x3drt.geometry.arrays import Ints
+from x3drt.geometry.kernels import kernel
 
 
 def to_strips(triangles: Ints) -> Ints:
@@ -15,7 +15,7 @@ def to_strips(triangles: Ints) -> Ints:
     return _walk(starts, np.where(keys[found] == reverses, found, -1))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _walk(starts: Ints, twins: Ints) -> Ints:
     """From each triangle that is left, the longest of the three strips that begin in it."""
     count = len(starts) // 3
@@ -33,7 +33,7 @@ def _walk(starts: Ints, twins: Ints) -> Ints:
     return index[:size]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _follow(starts: Ints, twins: Ints, edge: int, taken: Ints, mark: int, strip: Ints) -> int:
     """Writes the strip that enters at an edge and leaves each triangle to the right and left in turn."""
     strip[0], strip[1] = starts[edge], starts[edge - edge % 3 + (edge + 1) % 3]

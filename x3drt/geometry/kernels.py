@@ -1,0 +1,30 @@
+"""How numba kernels are declared. Importing this takes a third of a second, so small jobs must not."""
+
+import os
+import sys
+from typing import Any
+
+from numba import njit
+from numba.core import event
+
+#: Called from Python, and kept on disk once compiled.
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+#: For a kernel of well under a millisecond that makes no arrays: getting the GIL back from a worker can take five.
+brief_kernel = njit(cache=True, error_model="numpy", _nrt=False)
+#: Called only by kernels, and makes no arrays. It compiles faster, and counts no references in inner loops.
+helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
+class _FirstRunNotice(event.Listener):  # type: ignore[misc]
+    """Says why the first run after installing is slow."""
+
+    def on_start(self, happening: Any) -> None:
+        if happening.data["dispatcher"].py_func.__module__.startswith("x3drt") and "X3DRT_QUIET" not in os.environ:
+            os.environ["X3DRT_QUIET"] = "1"  # once, for worker processes too
+            print("Compiling for this machine. It takes some seconds, on the first run only.", file=sys.stderr)
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRunNotice())
