@@ -14,6 +14,7 @@ _HOMES = {
     "Browser": "api.browser",
     "Camera": "runtime.camera",
     "Diagnostics": "core.diagnostics",
+    "FeatureStyle": "runtime.features",
     "PagerSettings": "streaming.settings",
     "Scene": "core.scene",
     "UrlFetcher": "streaming.fetcher",
@@ -37,6 +38,7 @@ __all__ = [
     "Browser",
     "Camera",
     "Diagnostics",
+    "FeatureStyle",
     "PagerSettings",
     "Scene",
     "UrlFetcher",
@@ -76,6 +78,7 @@ if TYPE_CHECKING:
     from x3drt.replication.host import share
     from x3drt.replication.replaying import replay
     from x3drt.runtime.camera import Camera
+    from x3drt.runtime.features import FeatureStyle
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings
     from x3drt.tiling.making import tile

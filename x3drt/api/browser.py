@@ -12,6 +12,7 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
 from x3drt.runtime.camera import Camera
+from x3drt.runtime.render_settings import RenderSettings
 from x3drt.runtime.shown import shown_uris
 from x3drt.runtime.statistics import Statistics, statistics_of
 from x3drt.runtime.viewpoints import scene_camera
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from x3drt.render.frame import Frame
     from x3drt.render.offscreen import OffscreenRenderer
     from x3drt.runtime.explanations import Explanation
+    from x3drt.runtime.features import StyleFunction
 
 #: While settling, the workers get at least this many times as long as the last frame took.
 _WORKERS_SHARE = 4
@@ -85,6 +87,24 @@ class Browser(Queries, Interaction):
         """Times, tiles by state, and bytes, as of the last frame. `Frame.counters` has those of drawing."""
         return statistics_of(self.world)
 
+    @property
+    def render_settings(self) -> RenderSettings:
+        """Set its fields."""
+        return self.world.render_settings
+
+    @property
+    def style(self) -> "StyleFunction | None":
+        """From a table of feature properties to a `FeatureStyle`. Assign it again if its answers change."""
+        return self.world.styling.function if self.world.styling else None
+
+    @style.setter
+    def style(self, function: "StyleFunction | None") -> None:
+        from x3drt.runtime.features import Styling
+
+        with self.scene.lock:
+            self.world.styling = Styling(function) if function else None
+            self.world.tables.invalidate()
+
     def scene_camera(self) -> Camera:
         """The bound Viewpoint's view; without one the whole scene, or with `fit` off the standard's default."""
         return scene_camera(self.world, self.size, fit=self.fit)
@@ -139,17 +159,30 @@ class Browser(Queries, Interaction):
                 world.pager.wait(_WORKERS_SHARE * (clock.monotonic() - began), min(0.1, timeout))
 
     def render(
-        self, camera: Camera | None = None, time: float | None = None, *, background: Sequence[float] | None = None
+        self,
+        camera: Camera | None = None,
+        time: float | None = None,
+        *,
+        background: Sequence[float] | None = None,
+        ids: bool = False,
     ) -> "Frame":
-        """Settles, then draws. `background` is an RGB or RGBA colour to use in place of the scene's Background."""
+        """Settles, then draws. `background` is an RGB or RGBA colour to use in place of the scene's Background.
+
+        With `ids`, the Frame also tells the node and the feature at each pixel.
+        """
+        renderer = self.open_renderer()
+        self.settle(camera, time)
+        with self.scene.lock:
+            self.world.start()  # takes in what other threads have edited since
+            return renderer.render(camera or self.scene_camera(), background, ids=ids)
+
+    def open_renderer(self) -> "OffscreenRenderer":
+        """The one that `render` uses. Once it is open, content is prepared and uploaded as it comes."""
         if self._renderer is None:
             from x3drt.render.offscreen import OffscreenRenderer
 
             self._renderer = OffscreenRenderer(self.world)
-        self.settle(camera, time)
-        with self.scene.lock:
-            self.world.start()  # takes in what other threads have edited since
-            return self._renderer.render(camera or self.scene_camera(), background)
+        return self._renderer
 
     def explain(self, uri: str) -> "list[Explanation]":
         """Why the tiles whose content is this file, named as in `shown`, were or were not drawn in the last frame."""

@@ -6,7 +6,6 @@ A scene is run in a Browser, which needs no OpenGL for this, and what it shows i
 import math
 import os
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ import numpy as np
 from x3drt.api.browser import Browser
 from x3drt.components.navigation import LOD
 from x3drt.components.shape import InstancedShape
-from x3drt.components.texturing import ImageTexture, X3DSingleTextureNode
 from x3drt.core import limits
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fetching import Fetcher
@@ -135,7 +133,7 @@ def _flatten(world: World) -> Model:
     for shape, frame in zip(leaves.node[rows].tolist(), leaves.frame[rows].tolist(), strict=True):
         places.setdefault(shape, []).append(frame)
     geometries = {shape: found for shape in places if (found := resolve(getattr(shape, "geometry", None), Geometry))}
-    surfaces, groups = Surfaces(partial(_stored_file, world)), _groups(frames, model)
+    surfaces, groups = Surfaces(), _groups(frames, model)
     for shape, mesh in zip(geometries, world.meshes.of(list(geometries.values())), strict=True):
         if mesh is None or len(mesh.positions if mesh.indices is None else mesh.indices) < mesh.primitive:
             continue
@@ -164,12 +162,3 @@ def _groups(frames: Frames, model: Model) -> Ints:
             nearest[row] = len(model.groups)
             model.groups.append(Group(node.def_name, nearest[parent]))
     return np.array(nearest)
-
-
-def _stored_file(world: World, texture: X3DSingleTextureNode) -> bytes | None:
-    """Writing the file that was read keeps a JPEG small."""
-    if not isinstance(texture, ImageTexture):
-        return None
-    if texture.ticket is None or texture.ticket.cargo is None:
-        return bytes(texture.embedded_file[0]) if texture.embedded_file else None
-    return Source.fetch(texture.ticket.cargo.url, world.fetcher, world.diagnostics, texture.source_url).data

@@ -68,6 +68,9 @@ class Appearance(X3DAppearanceNode, container_field="appearance"):
     alphaCutoff = Field(SFFloat, 0.5)
     alphaMode = Field(SFString, "AUTO")
     backMaterial = Field(SFNode, accepts="X3DMaterialNode")
+    #: X_ITE's extensions.
+    blendMode = Field(SFNode, accepts="BlendMode")
+    depthMode = Field(SFNode, accepts="DepthMode")
     fillProperties = Field(SFNode, accepts="FillProperties")
     lineProperties = Field(SFNode, accepts="LineProperties")
     material = Field(SFNode, accepts="X3DMaterialNode")

@@ -21,6 +21,7 @@ from x3drt.core.field_types import (
 )
 from x3drt.core.fields import INITIALIZE_ONLY, Field
 from x3drt.core.node import Node
+from x3drt.core.rasters import Bitmap, Raster, pixels_of
 from x3drt.geometry.arrays import Array
 
 
@@ -33,6 +34,10 @@ class X3DSingleTextureNode(X3DTextureNode):
         """As an SFImage is held: uint8 (height, width, components), bottom row first. None while there are none."""
         return None
 
+    def bitmap(self) -> Bitmap | None:
+        """The same object for as long as the pixels are the same. Asking decodes nothing."""
+        return self.texture_pixels()
+
 
 class X3DTexture2DNode(X3DSingleTextureNode):
     repeatS = Field(SFBool, True, INITIALIZE_ONLY)
@@ -44,21 +49,22 @@ class ImageTexture(X3DTexture2DNode, X3DLoadedUrlObject, container_field="textur
     url = Field(MFString, deferrable=True)
 
     content_kind = "image"
-    #: For an image that came inside another file: its bytes and media type, and the decoded pixels.
-    embedded_file: tuple[bytes | memoryview, str] | None = None
-    embedded_pixels: Array | None = None
+    #: For an image that came inside another file.
+    embedded_image: Raster | None = None
 
     @classmethod
-    def embedding(cls, data: bytes | memoryview, media_type: str, pixels: Array) -> Self:
+    def embedding(cls, image: Raster, media_type: str) -> Self:
         """A texture that is loaded already. Its `url` becomes a data URI when somebody reads it."""
-        texture = cls.from_values(
-            {"embedded_file": (data, media_type), "embedded_pixels": pixels, "has_lifecycle": False}
-        )
-        texture.defer_field("url", lambda: (f"data:{media_type};base64,{b64encode(data).decode()}",))
+        texture = cls.from_values({"embedded_image": image, "has_lifecycle": False})
+        texture.defer_field("url", lambda: (f"data:{media_type};base64,{b64encode(image.data).decode()}",))
         return texture
 
     def texture_pixels(self) -> Array | None:
-        return self.embedded_pixels if self.ticket is None else self.loaded_content
+        bitmap = self.bitmap()
+        return None if bitmap is None else pixels_of(bitmap)
+
+    def bitmap(self) -> Bitmap | None:
+        return self.embedded_image if self.ticket is None else self.loaded_content
 
 
 class PixelTexture(X3DTexture2DNode, container_field="texture"):

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from x3drt.core.behaviour import Batch, Context
 from x3drt.core.node import Node
-from x3drt.geometry.arrays import Array, Bools, Floats, Ints
+from x3drt.core.rasters import Bitmap
+from x3drt.geometry.arrays import Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh
 
 #: Values of `Grouping.chosen_member` other than an index.
@@ -150,13 +151,13 @@ class Ticket:
 class Cargo:
     """Decoded content, which the nodes that name one file may share."""
 
-    #: A Scene for an Inline, pixels for a texture.
+    #: A Scene for an Inline, a Raster for a texture.
     value: Any
     #: Where it came from, of all the URLs that were offered.
     url: str
     #: Its size in memory, apart from its images, which other content may share.
     size: int = 0
-    images: Sequence[Array] = ()
+    images: Sequence[Bitmap] = ()
     #: For a Scene: all its nodes, and those among them that do more than lie there and be drawn.
     nodes: Sequence[Node] = ()
     lively: Sequence[Node] = ()

@@ -10,6 +10,7 @@ from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.node import Node, resolve, walk
+from x3drt.core.rasters import Bitmap, Raster
 from x3drt.core.roles import Cargo, Grouping, Loadable, ViewDependent
 from x3drt.core.scene import Scene
 from x3drt.formats.scenes import read_scene
@@ -53,11 +54,12 @@ def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> 
 
 def _pack(value: Any, url: str) -> Cargo:
     if not isinstance(value, Scene):
-        return Cargo(value, url, images=[value]) if isinstance(value, np.ndarray) else Cargo(value, url, len(value))
+        return Cargo(value, url, images=[value]) if isinstance(value, Raster) else Cargo(value, url, len(value))
     nodes = list(walk([value.root], running=True))
     lively = [node for node in nodes if node.has_lifecycle or isinstance(node, ViewDependent)]
     arrays = {id(held): held for node in nodes for held in node.__dict__.values() if type(held) is np.ndarray}.values()
-    images = [array for array in arrays if array.ndim == 3]
+    embedded = dict.fromkeys(filter(None, [node.__dict__.get("embedded_image") for node in nodes]))
+    images: list[Bitmap] = [*embedded, *(array for array in arrays if array.ndim == 3)]
     size = _BYTES_PER_NODE * len(nodes) + sum([array.nbytes for array in arrays if array.ndim != 3])
     return Cargo(value, url, size, images, nodes, lively, not lively or _is_drawable(value))
 

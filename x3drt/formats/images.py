@@ -1,6 +1,7 @@
 """Images, as an SFImage is held: uint8 (height, width, 1 to 4 components), bottom row first."""
 
 import io
+from functools import partial
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -8,6 +9,7 @@ from PIL import Image, UnidentifiedImageError
 from x3drt.core import limits
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.field_types import frozen
+from x3drt.core.rasters import Raster
 from x3drt.formats.source import Source
 from x3drt.geometry.arrays import Array
 
@@ -30,8 +32,12 @@ def media_type(data: bytes | memoryview) -> str:
     return _MEDIA_TYPES.get(start) or _MEDIA_TYPES.get(start[:2], "application/octet-stream")
 
 
-def read_image(source: Source) -> Array:
-    return decode_image(source.data, Place(source.url))
+def read_image(source: Source) -> Raster:
+    return open_image(source.data, Place(source.url))
+
+
+def open_image(data: bytes | memoryview, place: Place) -> Raster:
+    return Raster(data, partial(decode_image, place=place))
 
 
 def decode_image(data: bytes | memoryview, place: Place) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.components.cube_map_texturing import GeneratedCubeMapTexture, X3DEnvironmentTextureNode
+from x3drt.components.render_modes import BlendMode, DepthMode
 from x3drt.components.shape import (
     Appearance,
     FillProperties,
@@ -28,6 +29,7 @@ from x3drt.components.texturing import (
 from x3drt.core.node import K, Node, resolve
 from x3drt.geometry.arrays import Ints
 from x3drt.render.cube_maps import cube_image
+from x3drt.render.modes import Blending, DepthUse
 from x3drt.render.samplers import Sampling
 from x3drt.render.textures import Image, Stack, Textures
 
@@ -80,6 +82,8 @@ class Style(NamedTuple):
     line: tuple[float, ...] = ()
     point: tuple[float, ...] = ()
     fill: tuple[float, ...] = ()
+    blending: Blending | None = None
+    depth: DepthUse | None = None
     #: The back's style and packed material, if they are not the front's.
     back: "tuple[Style, tuple[int, ...]] | None" = None
 
@@ -121,10 +125,11 @@ class Reading:
         if appearance.texture or (material and not _ROLES[model].keys().isdisjoint(material.__dict__)):
             maps, factor = self._maps(appearance, material, model)
         images = self.images[first_image:]
+        blend = appearance.blendMode and self._part(appearance.blendMode, BlendMode)
         if alpha not in ("OPAQUE", "MASK", "BLEND"):
             tints = [image for image, use in zip(images, maps, strict=True) if use.role in ("BASE", "STAGE")]
             clear = colors[3] < 1 or (factor and factor[3] < 1) or (tints and any(one.translucent for one in tints))
-            alpha = "BLEND" if clear else "AUTO"
+            alpha = "BLEND" if clear or blend else "AUTO"
         # Blended shapes are drawn in order of depth, where every change of style would cost a call.
         style, layers = Style(model, alpha, linear, shines or alpha == "BLEND"), 0
         if maps or alpha == "MASK":
@@ -134,6 +139,10 @@ class Reading:
             style = style._replace(maps=tuple(maps), later_layers=layers >> 32, strengths=strengths, factor=factor)
         if appearance.lineProperties or appearance.pointProperties or appearance.fillProperties:
             style = self._with_properties(style, appearance)
+        if blend:
+            style = style._replace(blending=Blending.of(blend))
+        if appearance.depthMode and (depth := self._part(appearance.depthMode, DepthMode)):
+            style = style._replace(depth=DepthUse.of(depth))
         return style, colors, layers & 0xFFFFFFFF
 
     def _with_properties(self, style: Style, appearance: Appearance) -> Style:
@@ -182,8 +191,8 @@ class Reading:
         self.textured |= node is not None
         if isinstance(node, X3DEnvironmentTextureNode):
             image = cube_image(node, self._textures, self.parts)
-        elif isinstance(node, X3DSingleTextureNode) and (pixels := node.texture_pixels()) is not None:
-            image = self._textures.flat(pixels)
+        elif isinstance(node, X3DSingleTextureNode) and (bitmap := node.bitmap()) is not None:
+            image = self._textures.flat(bitmap)
         if image is None:
             return None
         if properties := self._part(getattr(node, "textureProperties", None), TextureProperties):

@@ -8,6 +8,7 @@ import numpy as np
 from x3drt.components.environmental_effects import PANORAMA_SIDES, X3DBackgroundNode
 from x3drt.components.texturing import MultiTexture, X3DSingleTextureNode
 from x3drt.core.node import Node, resolve
+from x3drt.core.rasters import Bitmap
 from x3drt.geometry.arrays import Array, Floats, normalized
 from x3drt.geometry.runs import grid_triangles
 from x3drt.render import gl
@@ -46,8 +47,8 @@ class Backdrop:
             gl.ClearColor(*node.skyColor[0].tolist(), 1)
             gl.Clear(gl.COLOR_BUFFER_BIT)
         for side, texture in zip(PANORAMA_SIDES, node.panorama(), strict=False):
-            if (pixels := _pixels(texture)) is not None:
-                image, (ahead, up) = self._textures.flat(pixels), FACES[side]
+            if (bitmap := _bitmap(texture)) is not None:
+                image, (ahead, up) = self._textures.flat(bitmap), FACES[side]
                 image.users += 1
                 self._images.append(image)
                 corners = ahead + (2 * _SQUARE - 1) @ [np.cross(ahead, up), up]
@@ -91,7 +92,7 @@ def _bands(angles: Floats, colors: Floats, last: float, pole: int) -> tuple[Floa
     return points.reshape(-1, 3)[corners], shades[corners // len(around)]
 
 
-def _pixels(field: Node | None) -> Array | None:
+def _bitmap(field: Node | None) -> Bitmap | None:
     multi = resolve(field, MultiTexture)
     texture = resolve(multi.texture[0] if multi and multi.texture else field, X3DSingleTextureNode)
-    return texture.texture_pixels() if texture else None
+    return texture.bitmap() if texture else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints
+from x3drt.geometry.mesh import Primitive
 from x3drt.render.inventory import Inventory
 
 #: Items with one key are drawn together. From the lowest bit up: instanced, mirrored, side, page, style, scope.
@@ -66,8 +67,7 @@ class Batcher:
     def lists(self, in_view: Bools, scopes: Ints, direction: Floats) -> tuple[DrawList, DrawList]:
         """The opaque items by state, and the blended ones from far to near. `scopes` has a row for each item."""
         items = self._inventory.items
-        if self._arranged != (items.arrangement, id(scopes)):
-            self._arrange(scopes)
+        self.arrange(scopes)
         if self._last is None or not np.array_equal(self._last[0], in_view):
             self._last = in_view, self._list(self._opaque[in_view[self._opaque]])
         blended = self._blended[in_view[self._blended]]
@@ -80,11 +80,24 @@ class Batcher:
         sides[np.flatnonzero(sides)[::2]] = BACK_SIDE
         return self._last[1], self._list(rows.repeat(1 + twice), sides)
 
+    def opaque_triangles(self, in_view: Bools) -> tuple[Ints, Ints]:
+        """After `arrange`: the opaque items in view that are made of triangles, and how many each has."""
+        rows, store = self._opaque[in_view[self._opaque]], self._inventory.store
+        faces = [number for number, page in store.pools.pages.items() if page.layout.primitive is Primitive.TRIANGLES]
+        rows = rows[np.isin(store.ranges.page[self._inventory.items.range[rows]], faces)]
+        return rows, self._counts[rows] // 3
+
+    def list_of(self, rows: Ints) -> DrawList:
+        """For some of those, in the same order."""
+        return self._list(rows)
+
     def _list(self, rows: Ints, sides: Ints | int = BOTH_SIDES) -> DrawList:
         return DrawList(rows, self._keys[rows] | sides << _SIDE_SHIFT, self._firsts[rows], self._counts[rows])
 
-    def _arrange(self, scopes: Ints) -> None:
+    def arrange(self, scopes: Ints) -> None:
         items, ranges, looks = self._inventory.items, self._inventory.store.ranges, self._inventory.looks.rows
+        if self._arranged == (items.arrangement, id(scopes)):
+            return
         self._arranged, self._scopes, self._last = (items.arrangement, id(scopes)), scopes, None
         at, look, used = items.range[: items.end], items.look[: items.end], items.leaf[: items.end] >= 0
         pages = ranges.page[at].astype(np.int64)

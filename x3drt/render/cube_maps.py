@@ -14,6 +14,8 @@ from x3drt.components.cube_map_texturing import (
 )
 from x3drt.components.texturing import X3DSingleTextureNode
 from x3drt.core.node import Node, resolve
+from x3drt.core.rasters import pixels_of
+from x3drt.formats.mipmaps import as_rgba
 from x3drt.geometry.arrays import Array
 from x3drt.render.textures import Image, Textures
 
@@ -44,23 +46,14 @@ def cube_image(node: X3DEnvironmentTextureNode, textures: Textures, parts: list[
     elif isinstance(node, ComposedCubeMapTexture):
         sides = [resolve(getattr(node, f"{face}Texture"), X3DSingleTextureNode) for face in FACES]
         parts += filter(None, sides)
-        sources = [side and side.texture_pixels() for side in sides]
+        sources = [side and side.bitmap() for side in sides]
     if not sources or any(source is None for source in sources):
         return None
     key = tuple(map(id, sources))
     if image := textures.find(key):
         return image
-    upright = [_rgba(source[::-1]) for source in sources]
+    upright = [as_rgba(pixels_of(source)[::-1]) for source in sources]
     return textures.cube(key, sources, upright if len(upright) == len(FACES) else _cut_up(upright[0]))
-
-
-def _rgba(pixels: Array) -> Array:
-    components = pixels.shape[2]
-    result = np.full((*pixels.shape[:2], 4), 255, np.uint8)
-    result[..., :3] = pixels[..., : 1 if components < 3 else 3]
-    if components in (2, 4):
-        result[..., 3] = pixels[..., -1]
-    return result
 
 
 def _cut_up(picture: Array) -> list[Array]:

@@ -4,12 +4,17 @@ from collections.abc import Callable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from x3drt.core.diagnostics import X3DError
 from x3drt.formats.output import replacing
 from x3drt.geometry.arrays import Array, Floats
+from x3drt.render.counters import Counters
+
+if TYPE_CHECKING:
+    from x3drt.render.identities import Identities
 
 _OPTIONS: dict[str, dict[str, int]] = {
     ".png": {"compress_level": 3},
@@ -22,10 +27,19 @@ _OPTIONS: dict[str, dict[str, int]] = {
 class Frame:
     """Rows run from the top."""
 
-    def __init__(self, color: Array, make_depth: Callable[[], Floats]) -> None:
+    def __init__(
+        self, color: Array, make_depth: Callable[[], Floats], counters: Counters, ids: "Identities | None"
+    ) -> None:
         #: uint8 (height, width, 4); opaque, unless the background was given an alpha.
         self.color = color
-        self._make_depth = make_depth
+        self.counters, self._make_depth, self._ids = counters, make_depth, ids
+
+    @property
+    def ids(self) -> "Identities":
+        """The node and the feature at each pixel."""
+        if self._ids is None:
+            raise X3DError("this frame has no ids: render it with ids=True")
+        return self._ids
 
     @cached_property
     def depth(self) -> Floats:
@@ -55,3 +69,12 @@ class Frame:
         """As a .npy file."""
         with replacing(Path(path)) as file:
             np.save(file, self.depth)
+
+    def save_ids(self, path: str | PathLike[str]) -> None:
+        """As a .npz file. `shape` counts from 0 into the DEF `names`, and is -1 where nothing is drawn."""
+        ids = self.ids
+        known = sorted(ids.shapes)
+        shape = np.searchsorted([0, *known], ids.node) - 1
+        names = np.array([ids.shapes[number].def_name for number in known], str)
+        with replacing(Path(path)) as file:
+            np.savez_compressed(file, shape=shape, names=names, instance=ids.instance, feature=ids.feature)

@@ -18,6 +18,7 @@ ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 1, 0x302, 0x303
 GEQUAL, FRONT, BACK, CW, CCW = 0x206, 0x404, 0x405, 0x900, 0x901
 FRONT_AND_BACK, LINE, FILL, UNSIGNED_SHORT = 0x408, 0x1B01, 0x1B02, 0x1403
 CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xBE2, 0xC11
+POLYGON_OFFSET_FILL, DEPTH_WRITEMASK = 0x8037, 0xB72
 PROGRAM_POINT_SIZE, TEXTURE_CUBE_MAP_SEAMLESS = 0x8642, 0x884F
 DEPTH_BUFFER_BIT, COLOR_BUFFER_BIT = 0x100, 0x4000
 LOWER_LEFT, ZERO_TO_ONE, SAMPLE_POSITION, OUT_OF_MEMORY = 0x8CA1, 0x935F, 0x8E50, 0x505
@@ -30,6 +31,7 @@ STREAM_DRAW, STATIC_DRAW, DYNAMIC_DRAW = 0x88E0, 0x88E4, 0x88E8
 TEXTURE0, TEXTURE_2D_ARRAY, TEXTURE_CUBE_MAP, TEXTURE_CUBE_MAP_POSITIVE_X = 0x84C0, 0x8C1A, 0x8513, 0x8515
 DEPTH_COMPONENT, RED, GREEN, RG, RGB, RGBA = 0x1902, 0x1903, 0x1904, 0x8227, 0x1907, 0x1908
 R8, RG8, RGB8, RGBA8, R32F, RGBA32UI, DEPTH_COMPONENT32F = 0x8229, 0x822B, 0x8051, 0x8058, 0x822E, 0x8D70, 0x8CAC
+COMPRESSED_RGB_S3TC_DXT1, COMPRESSED_RGBA_S3TC_DXT5, RG32I = 0x83F0, 0x83F3, 0x823B
 UNPACK_ALIGNMENT, TEXTURE_SWIZZLE_R = 0xCF5, 0x8E42
 TEXTURE_MAG_FILTER, TEXTURE_MIN_FILTER, TEXTURE_WRAP_S, TEXTURE_WRAP_T = 0x2800, 0x2801, 0x2802, 0x2803
 TEXTURE_BORDER_COLOR, TEXTURE_MAX_ANISOTROPY, TEXTURE_LOD_BIAS = 0x1004, 0x84FE, 0x8501
@@ -51,6 +53,8 @@ _SIGNATURES = {
     "BindSampler": "ii",
     "BindTexture": "ii",
     "BindVertexArray": "i",
+    "BlendColor": "ffff",
+    "BlendEquationSeparate": "ii",
     "BlendFuncSeparate": "iiii",
     "BufferData": "ippi",
     "BufferSubData": "ippp",
@@ -61,6 +65,8 @@ _SIGNATURES = {
     "ClipControl": "ii",
     "ColorMask": "iiii",
     "CompileShader": "i",
+    "CompressedTexImage3D": "iiiiiiiip",
+    "CompressedTexSubImage3D": "iiiiiiiiiip",
     "CreateProgram": ":i",
     "CreateShader": "i:i",
     "CullFace": "i",
@@ -68,6 +74,7 @@ _SIGNATURES = {
     "DeleteShader": "i",
     "DepthFunc": "i",
     "DepthMask": "i",
+    "DepthRange": "dd",
     "Disable": "i",
     "DrawArrays": "iii",
     "DrawArraysInstanced": "iiii",
@@ -94,6 +101,7 @@ _SIGNATURES = {
     "MultiDrawElements": "ipipi",
     "PixelStorei": "ii",
     "PolygonMode": "ii",
+    "PolygonOffset": "ff",
     "ReadBuffer": "i",
     "ReadPixels": "iiiiiip",
     "SamplerParameterf": "iif",
@@ -121,6 +129,9 @@ _TYPES |= {"p": ctypes.c_void_p, "s": ctypes.c_char_p}
 #: These wait for the picture, so the workers may as well run meanwhile.
 _WAITING = {"Finish", "ReadPixels"}
 
+#: To buffers and textures, in all contexts.
+bytes_sent = 0
+
 
 def __getattr__(name: str) -> Any:
     signature = "ip" if name.startswith(("Gen", "Delete")) and name.endswith("s") else _SIGNATURES.get(name)
@@ -143,6 +154,13 @@ def _call(name: str, *arguments: object) -> Any:
 def pointer(array: Array) -> int:
     """Where a contiguous array's numbers lie."""
     return array.ctypes.data
+
+
+def sent(array: Array) -> int:
+    """`pointer`, for an array that is being uploaded."""
+    global bytes_sent
+    bytes_sent += array.nbytes
+    return pointer(array)
 
 
 def create(kind: str) -> int:
@@ -175,7 +193,7 @@ def reserve(buffer: int, size: int, usage: int = STATIC_DRAW) -> None:
 def write(buffer: int, offset: int, array: Array) -> None:
     array = np.ascontiguousarray(array)
     _call("BindBuffer", COPY_WRITE_BUFFER, buffer)
-    _call("BufferSubData", COPY_WRITE_BUFFER, offset, array.nbytes, pointer(array))
+    _call("BufferSubData", COPY_WRITE_BUFFER, offset, array.nbytes, sent(array))
 
 
 def stream(buffer: int, array: Array) -> None:

@@ -1,5 +1,6 @@
 """Keeps the items, their meshes and their looks in step with the scene. Python runs only for what has changed."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,9 +23,11 @@ from x3drt.render.mesh_store import MeshKey, MeshStore, TexturedMesh
 from x3drt.render.pools import Generator
 from x3drt.render.textures import Textures
 from x3drt.runtime.meshes import Meshes
+from x3drt.runtime.render_settings import RenderSettings
 from x3drt.runtime.tables import Leaves, SceneTables
 
 _APPEARANCE_NODES = Appearance, X3DAppearanceChildNode, TextureProperties
+_INSTANCE_LISTS = "translations", "rotations", "scales", "scaleOrientations", "centers"
 
 
 class _Prepared(NamedTuple):
@@ -38,8 +41,8 @@ class _Prepared(NamedTuple):
 
 
 class Inventory:
-    def __init__(self, meshes: Meshes) -> None:
-        self.items, self.store, self.textures = Items(), MeshStore(), Textures()
+    def __init__(self, meshes: Meshes, settings: RenderSettings) -> None:
+        self.items, self.store, self.textures = Items(), MeshStore(), Textures(settings)
         self.looks = Looks(self.textures)
         #: For each item, whether the scene shows it. A new array whenever that may have changed.
         self.shown: Bools = np.zeros(0, bool)
@@ -48,12 +51,18 @@ class Inventory:
         self._serials, self._geometries = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._leaves_revision = self._tables_revision = -1
         self._edited_shapes: set[Node] = set()
+        self._rearranged_shapes: set[InstancedShape] = set()
+        self._staged: Cargo | None = None
         self._edited_geometries: dict[int, Geometry] = {}
         self._arrivals: dict[Cargo, tuple[list[LookKey], list[MeshKey]]] = {}
 
     def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
         """Watches the cascade."""
-        if field.initializable and field.name != "visible" and isinstance(nodes[0], (X3DShapeNode, *_APPEARANCE_NODES)):
+        if field.name in _INSTANCE_LISTS and isinstance(nodes[0], InstancedShape):
+            self._rearranged_shapes.update(nodes)
+        elif (
+            field.initializable and field.name != "visible" and isinstance(nodes[0], (X3DShapeNode, *_APPEARANCE_NODES))
+        ):
             self.touch(nodes)
 
     def touch(self, nodes: Sequence[Node]) -> None:
@@ -63,19 +72,30 @@ class Inventory:
     def touch_geometries(self, geometries: list[Geometry]) -> None:
         self._edited_geometries.update(zip(map(id, geometries), geometries, strict=True))
 
+    def foresee(self, cargo: Cargo) -> None:
+        """On the worker that has decoded it."""
+        for bitmap in cargo.images:
+            self.textures.foresee(bitmap)
+
+    def stage(self, cargo: Cargo, deadline: float) -> bool:
+        """Uploads the images of content that is about to arrive. False if the time ran out first."""
+        if self._staged is not None and self._staged is not cargo:  # it was called off
+            self.evict(self._staged)
+        self._staged = cargo
+        return all(self.textures.flat(bitmap, deadline).steps is None for bitmap in cargo.images if bitmap.nbytes)
+
     def upload(self, cargo: Cargo) -> None:
         """Puts arriving content on the GPU, ahead of the frame that first shows it."""
-        if isinstance(cargo.value, np.ndarray):
-            self.textures.flat(cargo.value)
-        elif shapes := [node for node in cargo.nodes if node.table_role == "shape"]:
+        self.stage(cargo, math.inf)
+        self._staged = None
+        if shapes := [node for node in cargo.nodes if node.table_role == "shape"]:
             prepared = self._prepare(shapes, _geometries(shapes))
             self._arrivals[cargo] = prepared.look_keys, prepared.mesh_keys
 
     def evict(self, cargo: Cargo) -> None:
         """Frees what was never shown. The rest goes with its last item."""
-        if image := self.textures.find(id(cargo.value)):
-            self.textures.free_unused([image])
-        elif arrival := self._arrivals.pop(cargo, None):
+        self.textures.free_unused([image for bitmap in cargo.images if (image := self.textures.find(id(bitmap)))])
+        if arrival := self._arrivals.pop(cargo, None):
             self.looks.free_unused(self.looks.find(arrival[0]))
             self.store.free_unused(self.store.find(arrival[1]))
 
@@ -83,7 +103,7 @@ class Inventory:
         leaves, items = tables.leaves("shape"), self.items
         stale = [one.leaf for shape in self._edited_shapes for one in tables.instances(shape)]
         self._edited_shapes.clear()
-        stale += self._follow_looks()
+        stale += self._follow_looks() + self._follow_instances(tables)
         if stale or leaves.revision != self._leaves_revision:
             self._follow_leaves(tables, leaves, stale)
         if self._edited_geometries and (stale := self._follow_geometries(tables)):
@@ -148,6 +168,7 @@ class Inventory:
             which[[at for at, _ in instanced]] = True
             placements = items.placements.allocate_many(sum(map(len, matrices)))
             items.placement[rows[which.repeat(counts)]] = placements
+            items.instance[rows] = np.arange(len(rows)) - (counts.cumsum() - counts).repeat(counts)
             items.placements.matrix[placements] = np.concatenate(matrices)
         items.range[rows], items.owns[rows] = self.store.acquire(prepared.ranges.repeat(counts), rows)
         np.add.at(self.looks.rows.users, prepared.looks, counts)
@@ -179,6 +200,23 @@ class Inventory:
         items.paint(rows, table.material[looks])
         items.arrangement += bool((styles != table.style).any())
         return items.leaf[rows[textured[looks] != table.textured[looks]]].tolist()
+
+    def _follow_instances(self, tables: SceneTables) -> list[int]:
+        """Moves the instances that have other matrices, and gives the leaves that have more or fewer of them."""
+        items, stale = self.items, []
+        while self._rearranged_shapes:
+            shape = self._rearranged_shapes.pop()
+            matrices = shape.instance_matrices()
+            for one in tables.instances(shape):
+                rows = np.flatnonzero(items.leaf[: items.end] == one.leaf)
+                if len(rows) != len(matrices) or not len(rows) or (items.placement[rows] == NOT_PLACED).any():
+                    stale += [one.leaf] * (one.leaf < len(self._serials))
+                    continue
+                new, at = matrices[items.instance[rows]], items.placement[rows]
+                moved = (items.placements.matrix[at] != new).any((1, 2))
+                items.placements.matrix[at] = new
+                items.place(rows[moved], tables.frames.world, self.store.ranges)
+        return stale
 
     def _follow_geometries(self, tables: SceneTables) -> list[int]:
         """Rewrites in place the ranges of edited geometry, and gives the leaves for which that will not do."""

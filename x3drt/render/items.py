@@ -7,6 +7,7 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.render import gl
 from x3drt.render.mesh_store import Ranges
+from x3drt.render.spans import clusters
 
 NOT_PLACED = -1
 ITEMS_UNIT = 1  # the texture unit of the buffer texture
@@ -27,6 +28,8 @@ class Items(Columns):
     leaf = column(-1, np.intp)
     frame = column(0, np.intp)
     placement = column(NOT_PLACED, np.int32)
+    #: Which of its InstancedShape's instances it is.
+    instance = column(0, np.int32)
     range = column(0, np.intp)
     #: The range's vertices carry this row's number; otherwise it is drawn as an instance.
     owns = column(False, bool)
@@ -99,9 +102,7 @@ class ItemBuffer:
             gl.reserve(self._buffer, self.bytes, gl.DYNAMIC_DRAW)
             gl.TexBuffer(gl.TEXTURE_BUFFER, gl.RGBA32UI, self._buffer)
         if unsent.any():
-            rows = np.flatnonzero(unsent)
-            for near in np.split(rows, np.flatnonzero(np.diff(rows) > _WORTH_A_WRITE) + 1):
-                span = slice(int(near[0]), int(near[-1]) + 1)
+            for span in clusters(np.flatnonzero(unsent), _WORTH_A_WRITE):
                 items.texels[span, :3, 3] = items.origin[span] - self.anchor
                 gl.write(self._buffer, span.start * _ROW_BYTES, items.texels[span])
             unsent[:] = False

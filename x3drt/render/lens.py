@@ -61,7 +61,7 @@ class Lens:
             rows = matrix44.create_perspective_projection(angle, camera.aspect, self.far, self.near, np.float64).T
         rows[:2] -= 2 * np.outer(camera.shift, rows[3])
         rows[2] = (rows[2] + rows[3]) / 2  # from -1..1 to 0..1
-        self._clip_from_eye = np.ascontiguousarray(rows, np.float32)
+        self.clip_from_eye = np.ascontiguousarray(rows, np.float32)
 
     def to_eye(self, points: Floats) -> Floats:
         return (points - self.position) @ self.rotation.T
@@ -69,14 +69,14 @@ class Lens:
     def uniforms(self, anchor: Floats) -> dict[str, Array | int]:
         eye_from_anchor = np.empty((3, 4), np.float32)
         eye_from_anchor[:, :3], eye_from_anchor[:, 3] = self.rotation, self.to_eye(anchor)
-        return {"eye_from_anchor": eye_from_anchor, "clip_from_eye": self._clip_from_eye}
+        return {"eye_from_anchor": eye_from_anchor, "clip_from_eye": self.clip_from_eye}
 
     def clip_from_other_eye(self, other: "Lens") -> Floats:
-        return self._clip_from_eye @ affine(self.rotation @ other.rotation.T, self.to_eye(other.position))
+        return self.clip_from_eye @ affine(self.rotation @ other.rotation.T, self.to_eye(other.position))
 
     def metres(self, depth: Floats) -> Floats:
         """Along the view, from the depth buffer's values; infinite where nothing is drawn."""
-        scale, shift = self._clip_from_eye[2, 2:].tolist()
+        scale, shift = self.clip_from_eye[2, 2:].tolist()
         values = depth.astype(np.float64)
         with np.errstate(divide="ignore"):
             distances = (shift - values) / scale if self.camera.ortho_height else shift / (values + scale)

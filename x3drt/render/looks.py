@@ -28,6 +28,7 @@ class LookRows(Columns):
     #: Always, or if the mesh has translucent colours.
     blends = column(False, bool)
     may_blend = column(False, bool)
+    has_depth_mode = column(False, bool)
 
 
 class StyleRows(Columns):
@@ -105,7 +106,10 @@ class Looks:
             styles, [one.colors for one in readings], [one.layers for one in readings]
         )
         table.textured[rows] = [reading.textured for reading in readings]
-        table.blends[rows] = [style.alpha == "BLEND" for style in styles]
+        table.blends[rows] = [
+            style.alpha == "BLEND" or bool(style.depth and style.depth.depends_on_order) for style in styles
+        ]
+        table.has_depth_mode[rows] = [style.depth is not None for style in styles]
         table.may_blend[rows] = [style.alpha == "AUTO" for style in styles]
 
     def _style_row(self, style: Style) -> int:

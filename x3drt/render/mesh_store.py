@@ -14,10 +14,12 @@ from x3drt.geometry.arrays import Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.render import gl
 from x3drt.render.pools import ITEM, LARGEST_PAGE, MOST_UV_SETS, POSITION, Generator, Layout, Page, Pools
-from x3drt.render.spans import stretches
+from x3drt.render.spans import clusters, stretches
 
 #: Vertices in all the copies of one mesh.
 _MOST_COPIED = 4096
+#: Changed vertices that lie closer together than this go up in one write.
+_WORTH_A_WRITE = 256
 
 
 class TexturedMesh(NamedTuple):
@@ -101,7 +103,7 @@ class MeshStore:
         ranges.release(rows.tolist())
 
     def rewrite(self, row: int, key: MeshKey) -> bool:
-        """Makes a range hold another mesh by writing the arrays that differ. False if it has another structure."""
+        """Makes a range hold another mesh by writing the parts that differ. False if it has another structure."""
         ranges = self.ranges
         old_key, page = ranges.key[row], self.pools.pages[ranges.page[row]]
         (old, old_arrays, _), (mesh, arrays, layout) = _take_apart(old_key), _take_apart(key)
@@ -110,8 +112,9 @@ class MeshStore:
         if mesh.indices is not old.indices and not np.array_equal(np.asarray(mesh.indices), np.asarray(old.indices)):
             return False
         for location, (array, before) in enumerate(zip(arrays, old_arrays, strict=True), POSITION):
-            if array is not None and array is not before:
-                _write(page, location, int(ranges.first_vertex[row]), array)
+            if array is not None and before is not None and array is not before:
+                for span in _differences(array, before):
+                    _write(page, location, int(ranges.first_vertex[row]) + span.start, array[span])
         if mesh.positions is not old.positions:
             self._measure(np.array([row]), [mesh], mesh.positions, np.zeros(1, np.intp))
         if self._originals.get(old_key) == row:
@@ -184,6 +187,13 @@ class MeshStore:
 
 def _distinct(rows: Ints) -> Ints:
     return np.flatnonzero(np.bincount(rows))
+
+
+def _differences(array: Floats, before: Floats) -> list[slice]:
+    differs = (array != before).ravel()
+    if np.count_nonzero(differs) > len(array) // 4:
+        return [slice(0, len(array))]
+    return clusters(np.flatnonzero(differs) // array.shape[1], _WORTH_A_WRITE)
 
 
 def _joined(parts: Sequence[Floats | Ints]) -> Floats:

@@ -23,10 +23,10 @@ class OffscreenRenderer:
     def counters(self) -> Counters:
         return self._renderer.counters
 
-    def render(self, camera: Camera, background: Sequence[float] | None = None) -> Frame:
+    def render(self, camera: Camera, background: Sequence[float] | None = None, *, ids: bool = False) -> Frame:
         with self._context.current():
             self._renderer.draw(camera, background)
-            return self._renderer.read()
+            return self._renderer.read(ids=ids)
 
     def draw(self, camera: Camera, background: Sequence[float] | None = None) -> None:
         """Draws and waits for the driver, but reads nothing back: a frame as a window would have it."""

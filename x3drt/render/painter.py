@@ -1,9 +1,11 @@
 """Issues the draw calls of a list of batches."""
 
+from collections.abc import Mapping
+from contextlib import nullcontext
 from time import perf_counter
 
 from x3drt.geometry.mesh import Primitive
-from x3drt.render import gl
+from x3drt.render import gl, modes
 from x3drt.render.batches import BACK_SIDE, BOTH_SIDES, Batch, DrawList
 from x3drt.render.counters import Counters
 from x3drt.render.inventory import Inventory
@@ -11,7 +13,7 @@ from x3drt.render.pools import ITEM, Page
 from x3drt.render.programs import Program, Programs
 from x3drt.render.recipes import FIRST_MAP_UNIT, Recipe, recipes
 from x3drt.render.samplers import Samplers
-from x3drt.render.surroundings import Setting, Surroundings
+from x3drt.render.surroundings import Setting
 
 _MODES = {Primitive.POINTS: gl.POINTS, Primitive.LINES: gl.LINES, Primitive.TRIANGLES: gl.TRIANGLES}
 
@@ -24,22 +26,24 @@ class Painter:
         self._in_instances: DrawList | None = None
         self._program: Program | None = None
 
-    def paint(self, draws: DrawList, surroundings: Surroundings, counters: Counters) -> None:
+    def paint(self, draws: DrawList, surroundings: Mapping[int, Setting], counters: Counters) -> None:
         self._program, rectangle = None, None
         for batch in draws.batches:
             page, setting = self._pages[batch.page], surroundings[batch.scope]
             if setting.rectangle != rectangle:
                 rectangle = setting.rectangle
                 gl.Viewport(*rectangle)
-            known = self._styles.recipes[batch.style]
+            style, known = self._styles.style[batch.style], self._styles.recipes[batch.style]
             if page.layout not in known:
-                known[page.layout] = recipes(self._styles.style[batch.style], page.layout)
+                known[page.layout] = recipes(style, page.layout)
             gl.FrontFace(gl.CW if batch.mirrored else gl.CCW)
-            for recipe in _passes(known[page.layout], batch.side):
-                self._set_up(recipe, setting)
-                began = perf_counter()
-                counters.draw_calls += (self._draw_instances if batch.instanced else _draw_merged)(draws, batch, page)
-                counters.driver_time += perf_counter() - began
+            draw = self._draw_instances if batch.instanced else _draw_merged
+            with modes.applied(style.blending, style.depth) if style.blending or style.depth else nullcontext():
+                for recipe in _passes(known[page.layout], batch.side):
+                    self._set_up(recipe, setting)
+                    began = perf_counter()
+                    counters.draw_calls += draw(draws, batch, page)
+                    counters.driver_time += perf_counter() - began
             if page.layout.primitive is Primitive.TRIANGLES and batch.side != BACK_SIDE:
                 counters.triangles += batch.corners // 3
 

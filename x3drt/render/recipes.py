@@ -81,6 +81,7 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
         "COLORS": layout.has(COLOR),
         "LINEAR_COLORS": layout.has(COLOR) and (style.linear or style.model == "PHYSICAL"),
         "FOG_DEPTHS": layout.has(FOG_DEPTH),
+        "OWN_BLENDING": style.blending is not None,
         "MASKED": alpha == "MASK",
         "BLENDED": alpha == "BLEND" or (alpha == "AUTO" and layout.translucent),
     }
@@ -90,6 +91,7 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
     if layout.primitive is Primitive.POINTS:
         point = style.point or (*[_CLOUD_POINT_SIZE if style.linear else 1] * 3, 1, 0, 0)
         values |= {"point_size": point[:3], "point_attenuation": point[3:]}
+        defines += ["PLAIN_POINTS"] * (not style.point)
     elif layout.primitive is Primitive.LINES and style.line and (style.line[0] > 1 or style.line[1] in _DASHES):
         files += ("wide_line.geom",)
         defines += ["DASHED"] * (style.line[1] in _DASHES)

@@ -1,10 +1,10 @@
 """Draws a running scene, in whichever OpenGL context is current."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from x3drt.render.textures import Image, write_cube
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.world import World
 
+if TYPE_CHECKING:
+    from x3drt.render.identities import Identities
+
 __all__ = ["Overlay", "Renderer"]
 
 
@@ -43,19 +46,22 @@ class Renderer:
         current: Callable[[], AbstractContextManager[None]] = nullcontext,
         clip_control: bool = True,
     ) -> None:
-        self._samples, self._current = samples, current
+        self._world, self._samples, self._current = world, samples, current
+        self._bytes_uploaded = 0
         self._clip_control = clip_control and "GL_ARB_clip_control" in gl.extensions()
         self._programs = Programs(() if self._clip_control else ("OWN_DEPTH",))
-        self._inventory = Inventory(world.meshes)
+        self._inventory = Inventory(world.meshes, world.render_settings)
         self._passes = Passes(world, self._inventory, self._programs, self._clip_control)
         self._target: Target | None = None
         self._active: DrawnLayer | None = None
         self._depth_kept = False
-        self._hooks: list[tuple[list[Any], Callable[..., None]]] = [
+        self._hooks: list[tuple[list[Any], Callable[..., object]]] = [
             (world.cascade.watchers, self._inventory.notice),
             (world.cascade.watchers, self._passes.notice),
             (world.on_touch, self._inventory.touch),
             (world.meshes.on_change, self._inventory.touch_geometries),
+            (world.on_decoded, self._inventory.foresee),
+            (world.pager.on_approach, self._stage),
             (world.pager.on_arrival, self._arrive),
             (world.pager.on_eviction, self._evict),
         ]
@@ -75,6 +81,7 @@ class Renderer:
     def draw(self, camera: Camera, background: Sequence[float] | None = None, overlay: Overlay | None = None) -> None:
         """Draws at `camera.size`. `background` is an RGB or RGBA colour to use in place of the scene's Background."""
         began, self._active, self._depth_kept = perf_counter(), None, False
+        sent = gl.bytes_sent
         layers = self._passes.begin(camera)
         if background is not None:
             layers = [layer._replace(background=None) for layer in layers]
@@ -84,10 +91,15 @@ class Renderer:
         target.clear(background)
         for layer in layers:
             self._keep_depth()  # of the active layer, before the next one clears it
-            drawn = self._passes.draw(layer, overlay if layer.active else None)
+            drawn = self._passes.draw(layer, target, overlay if layer.active else None)
             self._active = drawn if layer.active else self._active
+            if layer.active and (strength := self._world.render_settings.eye_dome):
+                self._keep_depth()
+                projection = *drawn.lens.clip_from_eye[2, 2:], camera.ortho_height or 0
+                target.shade_edges(np.array([*projection, strength], np.float32))
         self._passes.end()
         self.counters.gpu_bytes += target.bytes
+        self.counters.bytes_uploaded, self._bytes_uploaded = self._bytes_uploaded + gl.bytes_sent - sent, 0
         self.counters.cpu_time = perf_counter() - began - self.counters.driver_time
 
     def present(self) -> None:
@@ -111,17 +123,17 @@ class Renderer:
         gl.BindFramebuffer(gl.FRAMEBUFFER, 0)
         return float(self._active.lens.metres(depth)[0, 0])
 
-    def read(self) -> Frame:
-        """The last picture."""
+    def read(self, *, ids: bool = False) -> Frame:
+        """The last picture. Ask for `ids` before the scene changes."""
         target = self._target
         assert target is not None, "nothing has been drawn"
-        color = target.read_color()
+        color, identities = target.read_color(), self._identify(target.size) if ids else None
         if self._active is None:
-            return Frame(color, lambda: np.full(color.shape[:2], np.inf, np.float32))
+            return Frame(color, lambda: np.full(color.shape[:2], np.inf, np.float32), self.counters, identities)
         self._keep_depth()
         depth, lens = target.read_depth(0, 0, *target.size), self._active.lens
         offset = target.depth_offset if self._clip_control else (0, 0)  # a shader's own depth is the centre's
-        return Frame(color, lambda: lens.metres(centred_depth(depth, offset)[::-1]))
+        return Frame(color, lambda: lens.metres(centred_depth(depth, offset)[::-1]), self.counters, identities)
 
     def close(self) -> None:
         if not self._hooks:
@@ -134,8 +146,31 @@ class Renderer:
         self._hooks, self._target, self._active = [], None, None
 
     def _arrive(self, cargo: Cargo) -> None:
-        with self._current(), np.errstate(all="ignore"):
+        with self._uploading():
             self._inventory.upload(cargo)
+
+    def _stage(self, cargo: Cargo, deadline: float) -> bool:
+        if not cargo.images or cargo in self._world.pager.resident:
+            return True
+        with self._uploading():
+            return self._inventory.stage(cargo, deadline)
+
+    @contextmanager
+    def _uploading(self) -> Iterator[None]:
+        sent = gl.bytes_sent
+        with self._current(), np.errstate(all="ignore"):
+            yield
+        self._bytes_uploaded += gl.bytes_sent - sent
+
+    def _identify(self, size: Sequence[int]) -> "Identities":
+        from x3drt.render.identities import Identities
+
+        items = vertices = np.full(size[::-1], -1)
+        if self._active is not None:
+            target = Target(size, 1, self._programs)
+            items, vertices = self._passes.identify(self._active, target)
+            target.close()
+        return Identities(self._world, self._inventory, items, vertices)
 
     def _evict(self, cargo: Cargo) -> None:
         with self._current():
@@ -171,7 +206,7 @@ class Renderer:
         for ahead, up in FACES.values():
             camera = Camera(spheres[0, :3].tolist(), ahead, up, math.pi / 2, size)
             target.clear(background)
-            self._passes.draw(layer._replace(camera=camera, rectangle=Rectangle(0, 0, *size)), without=wearers)
+            self._passes.draw(layer._replace(camera=camera, rectangle=Rectangle(0, 0, *size)), target, without=wearers)
             faces.append(target.read_color())
         target.close()
         write_cube(image.stack, faces)

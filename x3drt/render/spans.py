@@ -21,6 +21,10 @@ class Spans:
     def fits(self, size: int) -> bool:
         return not size or any(end - start >= size for start, end in self._free)
 
+    def grow(self, size: int) -> None:
+        self.give_back(np.array([self.capacity]), np.array([size]))
+        self.capacity += size
+
     def take(self, size: int) -> int:
         """Where the span starts. It must fit."""
         if not size:
@@ -40,6 +44,13 @@ class Spans:
             if high < len(self._free) and self._free[high][0] == end:
                 high, end = high + 1, self._free[high][1]
             self._free[low:high] = [(start, end)]
+
+
+def clusters(rows: Ints, gap: int) -> list[slice]:
+    """Slices that cover some rows, which are in order, and leave out each gap that is wider than that."""
+    cuts = np.flatnonzero(np.diff(rows) > gap)
+    starts, ends = [*rows[:1].tolist(), *rows[cuts + 1].tolist()], [*rows[cuts].tolist(), *rows[-1:].tolist()]
+    return [slice(start, end + 1) for start, end in zip(starts, ends, strict=True)]
 
 
 def stretches(starts: Ints, sizes: Ints) -> list[tuple[int, int]]:

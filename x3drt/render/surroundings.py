@@ -1,5 +1,6 @@
 """What a scope does to its shapes in one frame: the shader features that it needs, and their values."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class Surroundings(dict[int, Setting]):
         for row, first_map in shade.first_maps.items():
             self._light_rows[row, 4, 3] = first_map + 1
         self._global_lights = scopes.global_lights.get(layer.row, [])
+        self._defines: tuple[str, ...] = ()
         self._view = lens.uniforms(anchor) | shade.uniforms
         effects = tables.leaves("effect")
         self._shown_effects = tables.shown(effects).tolist() if effects.end else []
@@ -63,7 +65,10 @@ class Surroundings(dict[int, Setting]):
         lights = self._lights_of(scope)
         light_defines = (f"LIGHTS {len(lights)}",) + ("POSITIONAL_LIGHTS",) * bool(lights[:, 0, 3].any())
         light_defines += ("PARALLEL",) * bool(self._lens.camera.ortho_height) + self._shade.defines
-        defines, uniforms = [], self._view | {"lights": lights, "viewport": np.array(rectangle, np.float32)}
+        defines, uniforms = (
+            [*self._defines],
+            self._view | {"lights": lights, "viewport": np.array(rectangle, np.float32)},
+        )
         if fog is not None and (reach := fog.visibilityRange * transforms.largest_scale(fog_matrix)) > 0:
             defines += ["FOG"] + ["EXPONENTIAL_FOG"] * (fog.fogType == "EXPONENTIAL")
             uniforms["fog"] = np.array([*fog.color, reach], np.float32)
@@ -72,6 +77,14 @@ class Surroundings(dict[int, Setting]):
             uniforms["clip_planes"] = np.array(planes, np.float32)
         setting = self[number] = Setting(light_defines, tuple(defines), uniforms, rectangle)
         return setting
+
+    def varied(self, defines: tuple[str, ...], uniforms: dict[str, Array | int]) -> "Surroundings":
+        """A copy in which every scope has these too."""
+        other = copy(self)
+        other._defines, other._view = self._defines + defines, self._view | uniforms
+        for number, old in self.items():
+            other[number] = old._replace(defines=old.defines + defines, uniforms=old.uniforms | uniforms)
+        return other
 
     def _lights_of(self, scope: Scope) -> Floats:
         rows = [row for row in (*self._global_lights, *scope.lights) if self._lights.shining[row]]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from x3drt.core.diagnostics import X3DError
-from x3drt.geometry.arrays import Array, Floats
+from x3drt.geometry.arrays import Array, Floats, Ints
 from x3drt.render import gl
+from x3drt.render.occlusion import CELL
 from x3drt.render.programs import Programs
 
-_FILES = "resolve.vert", "resolve.frag"
 _NO_KEY = np.full(4, -1, np.float32)
 _CHANNELS = {gl.RGBA8: gl.RGBA, gl.R32F: gl.RED, gl.DEPTH_COMPONENT32F: gl.DEPTH_COMPONENT}
 
@@ -36,7 +36,8 @@ class Target:
         self._plain_color = self._add_framebuffer(gl.TEXTURE_2D, gl.RGBA8)
         self._plain_depth = self._add_framebuffer(gl.TEXTURE_2D, gl.R32F)
         self._drawn = self._add_framebuffer(self._kind, gl.RGBA8, gl.DEPTH_COMPONENT32F)
-        self._color, self._depth = self._textures[-2:]
+        _, self._kept_depth, self._color, self._depth = self._textures
+        self._last_pixel = np.array([width - 1, height - 1, 0, 0], np.float32)
         place = np.full(2, 0.5, np.float32)
         if self._samples > 1:
             gl.GetMultisamplefv(gl.SAMPLE_POSITION, 0, gl.pointer(place))
@@ -63,6 +64,26 @@ class Target:
         self._resolve(self._depth, 1, self._plain_depth)
         self.bind()
 
+    def read_farthest(self) -> Floats:
+        """The least depth in each cell of pixels, as drawn so far. It uses up what `keep_depth` has kept."""
+        cells, defines = [-(-side // CELL) for side in self.size], (*self._sampling(self._samples), f"CELL {CELL}")
+        self._cover("farthest.frag", defines, {}, (self._kind, self._depth), self._plain_depth, cells)
+        depth = self.read_depth(0, 0, *cells)
+        self.bind()
+        return depth
+
+    def shade_edges(self, dome: Floats) -> None:
+        """Eye-dome shading, by the depth that was kept; see eye_dome.frag."""
+        source = gl.TEXTURE_2D, self._kept_depth
+        self._cover("eye_dome.frag", (), {"dome": dome}, source, self._drawn, self.size, blend=True)
+
+    def read_numbers(self) -> Ints:
+        """Each pixel's four bytes as one number, top row first. For a target with one sample."""
+        self.bind()
+        numbers = np.empty(self.size[::-1], "<u4")
+        gl.ReadPixels(0, 0, *self.size, gl.RGBA, gl.UNSIGNED_BYTE, gl.pointer(numbers))
+        return numbers[::-1].astype(np.int64)
+
     def read_color(self) -> Array:
         """RGBA as a picture has it: top row first, and not premultiplied."""
         self._resolve(self._color, self._samples, self._plain_color)
@@ -86,19 +107,37 @@ class Target:
         gl.delete("VertexArrays", self._no_vertices)
 
     def _resolve(self, texture: int, samples: int, framebuffer: int) -> None:
+        source = self._kind, texture
+        self._cover("resolve.frag", self._sampling(samples), {"key": self._key}, source, framebuffer, self.size)
+
+    def _sampling(self, samples: int) -> tuple[str, ...]:
+        return (f"SAMPLES {samples}",) + ("MULTISAMPLED",) * (self._samples > 1)
+
+    def _cover(
+        self,
+        shader: str,
+        defines: tuple[str, ...],
+        uniforms: dict[str, Array | int],
+        source: tuple[int, int],
+        framebuffer: int,
+        size: Sequence[int],
+        *,
+        blend: bool = False,
+    ) -> None:
+        """Runs a fragment shader on each pixel. `source` is the kind and the name of the texture that it reads."""
         gl.BindFramebuffer(gl.FRAMEBUFFER, framebuffer)
-        gl.Viewport(0, 0, *self.size)
-        for capability in (gl.SCISSOR_TEST, gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND):
+        gl.Viewport(0, 0, *size)
+        for capability in (gl.SCISSOR_TEST, gl.DEPTH_TEST, gl.CULL_FACE):
             gl.Disable(capability)
-        defines = (f"SAMPLES {samples}",) + ("MULTISAMPLED",) * (self._samples > 1)
-        program = self._programs.get(_FILES, defines)
+        (gl.Enable if blend else gl.Disable)(gl.BLEND)
+        program = self._programs.get(("resolve.vert", shader), defines)
         gl.UseProgram(program.name)
-        program.set({"key": self._key})
+        program.set(uniforms | {"last_pixel": self._last_pixel})
         gl.ActiveTexture(gl.TEXTURE0)
-        gl.BindTexture(self._kind, texture)
+        gl.BindTexture(*source)
         gl.BindVertexArray(self._no_vertices)
         gl.DrawArrays(gl.TRIANGLES, 0, 3)
-        gl.BindTexture(self._kind, 0)
+        gl.BindTexture(source[0], 0)
 
     def _add_framebuffer(self, kind: int, *formats: int) -> int:
         self._framebuffers.append(gl.create("Framebuffers"))

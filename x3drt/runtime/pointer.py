@@ -44,7 +44,7 @@ class Pointer:
         shapes = tables.leaves("shape")
         if self._targets is None or self._targets[0] != tables.revision:
             shown = np.flatnonzero(tables.shown(shapes))
-            self._targets = tables.revision, Targets(tables, shown, world.meshes, world.scene)
+            self._targets = tables.revision, Targets(tables, shown, world.meshes, world.scene, world.styling)
         targets, hits = self._targets[1], Hits(1)
         probe = Probes(bearing.origin[None].copy(), normalized(bearing.direction)[None], np.full(1, np.inf))
         (placement,) = targets.test(probe, np.arange(1), hits)

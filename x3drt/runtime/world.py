@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -23,12 +22,14 @@ from x3drt.geometry.arrays import Floats, Ints
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.population import Population
+from x3drt.runtime.render_settings import RenderSettings
 from x3drt.runtime.tables import Leaves, SceneTables
 from x3drt.streaming.pager import Pager
 from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.workers import Executor
 
 if TYPE_CHECKING:
+    from x3drt.runtime.features import Styling
     from x3drt.runtime.scripts.engine import Engine
     from x3drt.runtime.tile_stage import TileStage
 
@@ -59,8 +60,11 @@ class World:
         self.frame_rate = 60.0
         self.cascade = Cascade(self)
         self.meshes = Meshes(self.diagnostics)
-        load = partial(load_content, fetcher=fetcher, diagnostics=self.diagnostics)
-        self.pager = Pager(load, executor, settings, self.diagnostics)
+        self.render_settings = RenderSettings()
+        self.styling: Styling | None = None
+        #: Called on the worker that has decoded some content.
+        self.on_decoded: list[Callable[[Cargo], None]] = []
+        self.pager = Pager(self._load, executor, settings, self.diagnostics)
         self.pager.on_arrival.append(self._enrol)
         self.pager.on_eviction.append(self._strike_off)
         #: Told of nodes that changed without an event: those given to `touch`, and those whose content came or went.
@@ -244,6 +248,12 @@ class World:
         if whole or self._tables.out_of_date:
             self._tables.sync()
         return self._tables
+
+    def _load(self, node: Loadable) -> Cargo:
+        cargo = load_content(node, self.fetcher, self.diagnostics)
+        for prepare in tuple(self.on_decoded):
+            prepare(cargo)
+        return cargo
 
     def _enrol(self, cargo: Cargo) -> None:
         for node in cargo.nodes:

@@ -36,6 +36,8 @@ class Pager:
         #: Called with content before it counts as loaded, and when it leaves memory.
         self.on_arrival: list[Callable[[Cargo], None]] = []
         self.on_eviction: list[Callable[[Cargo], None]] = []
+        #: Called before arrival, with a `perf_counter` time to stop at, until each says that its part is done.
+        self.on_approach: list[Callable[[Cargo, float], bool]] = []
         self.resident = Footprint()
         self.files_loaded = self.bytes_fetched = 0
         self._loads, self._executor, self._diagnostics = SharedLoads(load), executor, diagnostics
@@ -134,7 +136,11 @@ class Pager:
             return
         deadline = time.perf_counter() + seconds
         while self._finished:
-            ticket, outcome = self._finished.popleft()
+            ticket, outcome = self._finished[0]
+            parts = self.on_approach if ticket.node.ticket is ticket else ()
+            if isinstance(outcome, Cargo) and not all(part(outcome, deadline) for part in parts):
+                break
+            self._finished.popleft()
             if ticket.node.ticket is ticket:
                 self._take_in(ticket, outcome)
             if time.perf_counter() > deadline:

@@ -1,11 +1,14 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from x3drt.cli.options import SIZE, Numbers, fail_if_incomplete, with_fetcher, with_settings
 from x3drt.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from x3drt.runtime.camera import Camera
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -18,8 +21,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--fit/--no-fit", default=True, help="Without a Viewpoint, frame the whole scene [fit].")
 @click.option("--background", type=Numbers("R,G,B[,A]", (3, 4)), help="From 0 to 1, in place of the scene's.")
 @click.option("--cameras", metavar="C.json", help="A list of cameras.")
-@click.option("--camera-index", type=click.IntRange(0), default=0, metavar="N", help="Which of them [0].")
+@click.option("--camera-index", type=click.IntRange(0), metavar="N", help="Which [0; all if -o has {}].")
 @click.option("--depth", type=_FILE, help="Also write the depth in metres, as a .npy array.")
+@click.option("--ids", type=_FILE, help="Also write each pixel's shape and feature, as .npz arrays.")
+@click.option("--point-width", type=click.FloatRange(0), default=0.0, metavar="METRES", help="Size points in metres.")
+@click.option("--eye-dome", is_flag=True, help="Shade edges, which gives shape to point clouds.")
+@click.option("--compress-textures", is_flag=True, help="Keep textures as BC1 or BC3.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a file or a node is missing from the picture.")
 @with_fetcher
 @with_settings
@@ -31,32 +38,54 @@ def command(
     fit: bool,
     background: tuple[float, ...] | None,
     cameras: str | None,
-    camera_index: int,
+    camera_index: int | None,
     depth: Path | None,
+    ids: Path | None,
+    point_width: float,
+    eye_dome: bool,
+    compress_textures: bool,
     strict: bool,
     fetcher: Any,
     settings: Any,
 ) -> None:
-    """Draw a picture, with no display."""
-    from x3drt import Browser, load
-    from x3drt.api.cameras import load_cameras
+    """Draw a picture, with no display.
 
-    camera = None
-    if cameras:
-        listed = load_cameras(cameras)
-        if camera_index >= len(listed):
-            raise click.BadParameter(f"{cameras} has {len(listed)} cameras", param_hint="--camera-index")
-        camera = replace(listed[camera_index], size=size or listed[camera_index].size)
+    With {} in the names of the files, draw every camera of --cameras, and put its number there.
+    """
+    from x3drt import Browser, load
+
+    every = camera_index is None and "{}" in str(output)
+    if every and any(path and "{}" not in str(path) for path in (depth, ids)):
+        raise click.UsageError("the names of --depth and --ids need {} too")
+    views = _views(cameras, None if every else camera_index or 0, size)
     scene = load(source, fetcher=fetcher)
     # The Browser is left open: the process ends here, and taking a large scene apart first only costs time.
     browser = Browser(scene, size=size or (1280, 720), fit=fit, settings=settings)
-    with progress_bar("Loading") as progress:
-        if time > 0:  # what starts with the scene starts at 0
-            browser.settle(camera, 0, progress=progress)
-        browser.settle(camera, time, progress=progress)
-    frame = browser.render(camera, background=background)
-    frame.save(output)
-    if depth:
-        frame.save_depth(depth)
+    drawing = browser.render_settings
+    drawing.point_width, drawing.eye_dome, drawing.compress_textures = point_width, eye_dome, compress_textures
+    if compress_textures:
+        browser.open_renderer()
+    for count, (number, camera) in enumerate(views.items()):
+        with progress_bar("Loading") as progress:
+            if time > 0 and not count:  # what starts with the scene starts at 0
+                browser.settle(camera, 0, progress=progress)
+            browser.settle(camera, time, progress=progress)
+        frame = browser.render(camera, background=background, ids=bool(ids))
+        for path, save in ((output, frame.save), (depth, frame.save_depth), (ids, frame.save_ids)):
+            if path:
+                save(str(path).replace("{}", number))
     if strict:
         fail_if_incomplete(scene.diagnostics)
+
+
+def _views(cameras: str | None, index: int | None, size: tuple[int, int] | None) -> "dict[str, Camera | None]":
+    """By their numbers, which have as many digits as the last. With no index, all of them."""
+    from x3drt.api.cameras import load_cameras
+
+    if not cameras:
+        return {"0": None}
+    listed = load_cameras(cameras)
+    if (index or 0) >= len(listed):
+        raise click.BadParameter(f"{cameras} has {len(listed)} cameras", param_hint="--camera-index")
+    digits, chosen = len(str(len(listed) - 1)), range(len(listed)) if index is None else [index]
+    return {f"{at:0{digits}}": replace(listed[at], size=size or listed[at].size) for at in chosen}

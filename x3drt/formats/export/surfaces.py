@@ -1,6 +1,5 @@
 """From an X3D shape's Appearance and mesh to glTF's terms."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,9 +22,11 @@ from x3drt.components.texturing import (
 )
 from x3drt.core.field_types import Vector
 from x3drt.core.node import Node, resolve
+from x3drt.core.rasters import Bitmap, Raster, pixels_of
 from x3drt.formats.export.model import Layer, Picture, Surface
 from x3drt.formats.images import encode_png, media_type
-from x3drt.geometry.arrays import Array, Floats, normalized
+from x3drt.formats.mipmaps import is_translucent
+from x3drt.geometry.arrays import Floats, normalized
 from x3drt.geometry.colors import linear_from_srgb
 from x3drt.geometry.mesh import Mesh, Primitive
 
@@ -42,13 +43,9 @@ class _Placement(NamedTuple):
 
 
 class Surfaces:
-    """Converts each mesh, Appearance and image once, however many shapes use it.
+    """Converts each mesh, Appearance and image once, however many shapes use it."""
 
-    `stored_file` gives the bytes that a texture was decoded from, if they can be had.
-    """
-
-    def __init__(self, stored_file: Callable[[X3DSingleTextureNode], bytes | None]) -> None:
-        self._stored_file = stored_file
+    def __init__(self) -> None:
         self._pictures: dict[int, tuple[Picture, bool]] = {}
         self._looks: dict[object, tuple[Surface, tuple[_Placement, ...], bool]] = {}
         self._meshes: dict[object, Mesh] = {}
@@ -71,15 +68,14 @@ class Surfaces:
             self._meshes[key] = _converted_mesh(mesh, placements, gamma)
         return self._meshes[key], surface
 
-    def picture(self, texture: X3DSingleTextureNode, pixels: Array) -> tuple[Picture, bool]:
-        """And whether some of it is see-through."""
-        if id(pixels) not in self._pictures:
-            data = self._stored_file(texture)
-            if data is None or media_type(data) not in ("image/png", "image/jpeg"):
+    def picture(self, bitmap: Bitmap) -> tuple[Picture, bool]:
+        """And whether some of it is see-through. Writing the file that was read keeps a JPEG small."""
+        if id(bitmap) not in self._pictures:
+            pixels, data = pixels_of(bitmap), bytes(bitmap.data) if isinstance(bitmap, Raster) else b""
+            if media_type(data) not in ("image/png", "image/jpeg"):
                 data = encode_png(pixels)
-            see_through = pixels.shape[2] % 2 == 0 and bool(pixels[..., -1].min() < 255)
-            self._pictures[id(pixels)] = Picture(data, media_type(data)), see_through
-        return self._pictures[id(pixels)]
+            self._pictures[id(bitmap)] = Picture(data, media_type(data)), is_translucent(pixels)
+        return self._pictures[id(bitmap)]
 
 
 class _Traits(NamedTuple):
@@ -151,10 +147,10 @@ class _Look:
         own = getattr(self._material, name + "Texture")
         several = resolve(fallback, MultiTexture)
         texture = resolve(own or (next(iter(several.texture), None) if several else fallback), X3DSingleTextureNode)
-        pixels = texture.texture_pixels() if texture and self._traits.triangles else None
-        if texture is None or pixels is None or pixels.ndim != 3:
+        bitmap = texture.bitmap() if texture and self._traits.triangles else None
+        if texture is None or bitmap is None or len(bitmap.shape) != 3:
             return None
-        picture, see_through = self._surfaces.picture(texture, pixels)
+        picture, see_through = self._surfaces.picture(bitmap)
         self._see_through |= see_through
         mapping, mappings = getattr(self._material, name + "TextureMapping") if own else "", self._traits.mappings
         placement = _Placement(mappings.index(mapping) if mapping and mapping in mappings else 0, self._matrix(mapping))

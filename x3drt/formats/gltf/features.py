@@ -14,6 +14,7 @@ from x3drt.formats.gltf import container, schema
 from x3drt.formats.gltf.graph import Graph, Origin
 from x3drt.formats.gltf.textures import Placement
 from x3drt.formats.gltf.vertices import Vertices
+from x3drt.formats.mipmaps import as_rgba
 from x3drt.geometry.arrays import Array, Floats, Ints
 
 
@@ -94,13 +95,9 @@ class _Reader:
     def _texels(self, vertices: Vertices, use: schema.TextureUse) -> tuple[Array, Floats]:
         """The chosen channels of an image, and the texture coordinates that go with it."""
         texture, placement = self._graph.materials.textures.get(use.index), Placement.of(use)
-        if texture is None or texture.embedded_pixels is None:
+        if texture is None or texture.embedded_image is None:
             raise ValueError("an image that holds features cannot be read")
-        pixels = texture.embedded_pixels
-        rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
-        rgba[..., :3] = pixels[..., : 3 if pixels.shape[2] > 2 else 1]
-        if pixels.shape[2] % 2 == 0:
-            rgba[..., 3] = pixels[..., -1]
+        rgba = as_rgba(texture.embedded_image.pixels())
         return rgba.take(use.channels, 2), placement.x3d_coordinates(vertices.floats(placement.attribute, 2))
 
 

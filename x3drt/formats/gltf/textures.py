@@ -9,6 +9,7 @@ import numpy as np
 from x3drt.components.texturing import ImageTexture, TextureProperties
 from x3drt.core.diagnostics import Place, Severity, X3DError
 from x3drt.core.field_types import frozen
+from x3drt.core.rasters import Raster
 from x3drt.formats.gltf import schema
 from x3drt.formats.gltf.document import Document
 from x3drt.geometry.arrays import Array
@@ -30,7 +31,7 @@ FILTERS = {
 _SMALLEST_SMOOTH = 16
 
 #: Tiles often share an image file. While any of them is in memory, the others share its pixels too.
-_shared_pixels: WeakValueDictionary[bytes, Array] = WeakValueDictionary()
+_shared_images: WeakValueDictionary[bytes, Raster] = WeakValueDictionary()
 
 
 class Placement(NamedTuple):
@@ -69,7 +70,7 @@ class Textures:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._made: dict[int, ImageTexture | None] = {}
-        self._images: dict[int, tuple[bytes | memoryview, str, Array]] = {}
+        self._images: dict[int, tuple[Raster, str]] = {}
 
     def get(self, index: int) -> ImageTexture | None:
         """None, and a report, if none of its images can be had."""
@@ -85,11 +86,11 @@ class Textures:
         for choice in choices:
             if choice is not None:
                 try:
-                    data, kind, pixels = self._image(choice)
+                    image, kind = self._image(choice)
                 except X3DError as error:
                     failure = error
                     continue
-                node, tiny = ImageTexture.embedding(data, kind, pixels), max(pixels.shape) < _SMALLEST_SMOOTH
+                node, tiny = ImageTexture.embedding(image, kind), max(image.shape) < _SMALLEST_SMOOTH
                 if texture.sampler is not None or tiny:
                     sampler = (
                         schema.Sampler() if texture.sampler is None else self._document.json.samplers[texture.sampler]
@@ -101,20 +102,18 @@ class Textures:
             self._document.source.diagnostics.report(Severity.MISSING, failure.message, failure.place, once=once)
         return None
 
-    def _image(self, index: int) -> tuple[bytes | memoryview, str, Array]:
-        from x3drt.formats.images import decode_image, media_type
+    def _image(self, index: int) -> tuple[Raster, str]:
+        from x3drt.formats.images import media_type, open_image
 
         if index not in self._images:
             image, source = self._document.json.images[index], self._document.source
             if image.bufferView is not None:
-                data: bytes | memoryview = self._document.view(image.bufferView)
-                pixels: Array | None = decode_image(data, Place(source.url))
+                raster = open_image(self._document.view(image.bufferView), Place(source.url))
             else:
                 source = source.follow_first([image.uri or ""])
-                data, pixels = source.data, _shared_pixels.get(source.data)
-            if pixels is None:
-                pixels = _shared_pixels.setdefault(source.data, decode_image(data, Place(source.url)))
-            self._images[index] = data, media_type(data), pixels
+                raster = _shared_images.get(source.data) or open_image(source.data, Place(source.url))
+                raster = _shared_images.setdefault(source.data, raster)
+            self._images[index] = raster, media_type(raster.data)
         return self._images[index]
 
 

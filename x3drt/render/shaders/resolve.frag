@@ -1,9 +1,5 @@
 // The mean of a pixel's first SAMPLES samples.
-#ifdef MULTISAMPLED
-uniform sampler2DMS picture;
-#else
-uniform sampler2D picture;
-#endif
+#include "picture.glsl"
 
 // A background that was asked for is mostly there to be keyed out. A pixel that is all but one sample of that colour
 // keeps it, or the outlines would swell by their faintest fringe.

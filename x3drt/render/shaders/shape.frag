@@ -138,6 +138,10 @@ void main() {
     base.rgb = emissive.rgb;
 #endif
     base = with_vertex_color(base);
+#ifdef STYLED
+    if (surface.paint.a < 0.25) discard;
+    if (surface.paint.a > 0.75) base.rgb = surface.paint.rgb;
+#endif
 #ifdef BASE_MAP
     base *= BASE_MAP;
 #endif
@@ -158,13 +162,16 @@ void main() {
     result.rgb = mix(result.rgb, surface.tint.rgb * brightness, surface.tint.a);
 #endif
     result.rgb = fogged(min(result.rgb, 1.0));
-#ifdef BLENDED
+#if defined(BLENDED) && !defined(OWN_BLENDING)
     if (result.a < 0.002) discard;
 #endif
 #ifdef CLIP_PLANES
     for (int index = 0; index < CLIP_PLANES; index++) {
         if (dot(clip_planes[index], vec4(surface.position, 1.0)) < 0.0) discard;
     }
+#endif
+#ifdef IDENTITY
+    result = unpacked(surface.identity);
 #endif
     write_depth(surface.position);
 }

@@ -14,9 +14,17 @@ uniform usamplerBuffer items;
 #ifdef TINTED
 uniform samplerBuffer tints;
 #endif
+#ifdef STYLED
+uniform samplerBuffer paints;
+uniform isamplerBuffer paint_places;
+#endif
 uniform uvec4 back_material;
 uniform vec4 point_size;  // scale, least, most
 uniform vec4 point_attenuation;
+uniform vec4 point_width;  // in pixels at a distance of one metre; the most in pixels
+
+// Occlusion culling draws shapes with another program first, which must cover the very same samples.
+invariant gl_Position;
 
 out Surface {
 #include "surface.glsl"
@@ -37,6 +45,13 @@ void main() {
 #endif
 #ifdef TINTED
     surface.tint = texelFetch(tints, int(item));
+#endif
+#ifdef STYLED
+    ivec2 place = texelFetch(paint_places, int(item)).xy;
+    surface.paint = texelFetch(paints, place.x + place.y * gl_VertexID);
+#endif
+#ifdef IDENTITY
+    surface.identity = IDENTITY;
 #endif
 #ifdef NORMALS
     // The cofactors are the inverse transpose but for a factor, and exist even for a shape that is scaled flat.
@@ -61,7 +76,11 @@ void main() {
 #ifdef POINTS
     float range = length(surface.position);
     float size = point_size.x / max(dot(point_attenuation.xyz, vec3(1.0, range, range * range)), 1e-9);
-    size = max(round(clamp(size, point_size.y, point_size.z)), 1.0);
+    size = clamp(size, point_size.y, point_size.z);
+#if defined(PLAIN_POINTS) && defined(POINT_WIDTH)
+    size = min(point_width.x / gl_Position.w, point_width.y);
+#endif
+    size = max(round(size), 1.0);
     gl_PointSize = size;
     // On whole pixels, or antialiasing fades a small point into its neighbours.
     vec2 pixel = (gl_Position.xy / gl_Position.w + 1.0) * 0.5 * viewport.zw;

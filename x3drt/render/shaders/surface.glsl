@@ -4,6 +4,12 @@ flat uvec4 material;
 #ifdef TINTED
 flat vec4 tint;
 #endif
+#ifdef STYLED
+flat vec4 paint;
+#endif
+#ifdef IDENTITY
+flat uint identity;
+#endif
 #ifdef NORMALS
 vec3 normal;
 #endif

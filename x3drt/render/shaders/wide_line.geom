@@ -27,6 +27,12 @@ void emit(float share, vec4 clip, vec2 shift, float distance_along) {
 #ifdef TINTED
     surface.tint = ends[0].tint;
 #endif
+#ifdef STYLED
+    surface.paint = ends[1].paint;
+#endif
+#ifdef IDENTITY
+    surface.identity = ends[1].identity;
+#endif
 #ifdef NORMALS
     surface.normal = BETWEEN(normal);
 #endif

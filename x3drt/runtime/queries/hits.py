@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from x3drt.geometry.arrays import Array, Bools, Floats, Ints
+from x3drt.runtime.features import feature_ids
 
 if TYPE_CHECKING:
     from x3drt.formats.features.model import FeatureIds, PropertyTable
@@ -56,8 +57,6 @@ class Hits:
 
     @cached_property
     def _features(self) -> tuple[Ints, "list[PropertyTable | None]"]:
-        from x3drt.formats.gltf.reader import scene_features
-
         features = np.full(len(self), -1)
         tables: list[PropertyTable | None] = [None] * len(self)
         by_shape: dict[Any, list[int]] = {}
@@ -65,8 +64,7 @@ class Hits:
             by_shape.setdefault(shape, []).append(row)
         by_shape.pop(None, None)
         for shape, rows in by_shape.items():
-            sets = [ids for model in scene_features(self.scene[rows[0]]) for ids in model.of(shape)]
-            if ids := next((ids for ids in sets if ids.table is not None), next(iter(sets), None)):
+            if ids := feature_ids(self.scene[rows[0]], shape):
                 features[rows] = self._look_up(ids, np.array(rows))
                 for row in rows:
                     tables[row] = ids.table

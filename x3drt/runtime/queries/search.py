@@ -163,7 +163,7 @@ class Search:
         tables.refresh()
         shown = np.flatnonzero(tables.shown(tables.leaves("shape")))
         if len(shown):
-            targets = Targets(tables, shown, self._world.meshes, self._world.scene)
+            targets = Targets(tables, shown, self._world.meshes, self._world.scene, self._world.styling)
             targets.test(self._probes, piece.probes, self._hits, name_nodes=self._name_nodes)
         for row, levels in paged:
             if tables.frames.shown[row]:

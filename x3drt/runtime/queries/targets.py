@@ -9,11 +9,12 @@ from x3drt.core.node import resolve
 from x3drt.core.roles import Geometry
 from x3drt.core.scene import Scene
 from x3drt.geometry import bvh, transforms
-from x3drt.geometry.arrays import Array, Floats, Ints, normalized
+from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.runtime.features import HIDDEN, Styling, scenes_of
 from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.queries.hits import Hits
-from x3drt.runtime.tables import TOP, SceneTables
+from x3drt.runtime.tables import SceneTables
 
 #: A mesh with this many vertices keeps its tree. Smaller ones are indexed anew and together, which is quicker than
 #: calling the kernel for each.
@@ -24,13 +25,21 @@ _kept_trees: WeakKeyDictionary[Mesh, bvh.TriangleTrees] = WeakKeyDictionary()
 
 
 class Targets:
-    """Some rows of the shape table as they stand now. Points and lines are left out."""
+    """Some rows of the shape table as they stand now. Points, lines and hidden features are left out."""
 
-    def __init__(self, tables: SceneTables, rows: Ints, meshes: Meshes, scene: Scene) -> None:
+    def __init__(
+        self, tables: SceneTables, rows: Ints, meshes: Meshes, scene: Scene, styling: Styling | None = None
+    ) -> None:
         shapes = tables.leaves("shape")
         geometries = [resolve(shape.geometry, Geometry) for shape in shapes.node[rows].tolist()]
         rows = rows[[geometry is not None for geometry in geometries]]
         made = meshes.of(list(filter(None, geometries)))
+        hidden_instances = {}
+        for at, home in enumerate(scenes_of(tables, shapes.frame[rows], scene) if styling else ()):
+            if styling and (paints := styling.paints(home, shapes.node[rows[at]])):
+                made[at] = paints.shown_part(made[at])
+                if not paints.per_vertex:
+                    hidden_instances[rows[at]] = np.flatnonzero(paints.values[:, 3] == HIDDEN)
         numbers = {mesh: number for number, mesh in enumerate(filter(_has_triangles, dict.fromkeys(made)))}
         self._meshes = np.fromiter(numbers, object, len(numbers))
         mesh_of = np.array([numbers.get(mesh, -1) for mesh in made], np.int32)
@@ -42,12 +51,14 @@ class Targets:
         local = (np.array([mesh.bounds() for mesh in self._meshes]).reshape(-1, 2, 3) - origins[:, None])[mesh_of]
         bounds, inverses = transforms.transform_bounds(matrices, local[source]), transforms.inverse(matrices)
         usable = np.isfinite(bounds).all((1, 2)) & np.isfinite(inverses).all((1, 2))
+        for row, hidden in hidden_instances.items():
+            usable &= (rows[source] != row) | ~np.isin(self._instances, hidden)
         source, self._instances, bounds = source[usable], self._instances[usable], bounds[usable]
 
         #: For each placement, its row of the shape table.
         self.leaves = rows[source]
         self._mesh_of, self._shapes = mesh_of[source], shapes.node[self.leaves]
-        self._scenes = _scenes_of(tables, shapes.frame[self.leaves], scene)
+        self._scenes = scenes_of(tables, shapes.frame[self.leaves], scene)
         self._placements = bvh.Placements(matrices[usable], inverses[usable], shrink_of(inverses[usable]))
         if len(bounds):
             self._centre = np.median(bounds[:, 0], 0)
@@ -134,18 +145,3 @@ def _expand_instances(tables: SceneTables, rows: Ints) -> tuple[Floats, Ints, In
         placed = slice(starts[at], starts[at] + counts[at])
         matrices[placed] = matrices[placed] @ instances
     return matrices, source, np.arange(len(source)) - starts[source]
-
-
-def _scenes_of(tables: SceneTables, frames: Ints, outermost: Scene) -> Array:
-    """The scene of the nearest Inline above each frame."""
-    inlines = tables.leaves("inline")
-    rows = inlines.used()
-    is_inline = np.zeros(tables.frames.end, bool)
-    is_inline[inlines.own_frame[rows]] = is_inline[TOP] = True
-    while not is_inline[frames].all():
-        frames = np.where(is_inline[frames], frames, tables.frames.parent[frames])
-    distinct, which = np.unique(frames, return_inverse=True)
-    scenes = np.empty(len(distinct), object)
-    for at, inline in enumerate(tables.frames.node[distinct].tolist()):
-        scenes[at] = outermost if inline is None else inline.ticket.cargo.value
-    return scenes[which]

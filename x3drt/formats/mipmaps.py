@@ -1,0 +1,88 @@
+"""An image's mipmaps, plain or compressed as BC1 and BC3. The heavy steps free the GIL, so workers do them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.rasters import Mipmaps
+from x3drt.geometry.arrays import Array
+
+#: A block has this many texels a side, and by codec this many bytes.
+BLOCK, BLOCK_BYTES = 4, {"BC1": 8, "BC3": 16}
+#: Smaller images save nothing, and their single texels are meant to be seen.
+SMALLEST_COMPRESSED = 16
+
+
+def encoder() -> Any:
+    try:
+        import ispc_texcomp
+    except ImportError:
+        raise X3DError("compressing textures needs an extra: pip install 'x3drt[texture]'") from None
+    return ispc_texcomp
+
+
+def make_mipmaps(pixels: Array, *, compress: bool = False) -> Mipmaps:
+    translucent, levels = is_translucent(pixels), _levels(np.ascontiguousarray(pixels))
+    if not compress or min(pixels.shape[:2]) < SMALLEST_COMPRESSED:
+        return Mipmaps(pixels.shape, "", translucent, list(levels))
+    codec = "BC3" if translucent else "BC1"
+    return Mipmaps((*pixels.shape[:2], 4), codec, translucent, [_blocks(level, codec) for level in levels])
+
+
+def level_sizes(width: int, height: int) -> list[tuple[int, int]]:
+    return [(max(width >> level, 1), max(height >> level, 1)) for level in range(max(width, height).bit_length())]
+
+
+def blocks_across(texels: int) -> int:
+    return -(-texels // BLOCK)
+
+
+def is_translucent(pixels: Array) -> bool:
+    return pixels.shape[2] in (2, 4) and bool(pixels[..., -1].min() < 255)
+
+
+def resized(pixels: Array, width: int, height: int) -> Array:
+    if pixels.shape[:2] == (height, width):
+        return pixels
+    from PIL import Image
+
+    picture = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    return np.atleast_3d(np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR)))
+
+
+def as_rgba(pixels: Array) -> Array:
+    components = pixels.shape[2]
+    result = np.full((*pixels.shape[:2], 4), 255, np.uint8)
+    for channel in range(3):  # several times faster than copying three bytes at a time
+        result[..., channel] = pixels[..., channel if components > 2 else 0]
+    if components in (2, 4):
+        result[..., 3] = pixels[..., -1]
+    return result
+
+
+def _levels(pixels: Array) -> Iterator[Array]:
+    """OpenGL could make them, but on the main thread, and only for all the layers of a texture at once."""
+    from PIL import Image
+
+    height, width, components = pixels.shape
+    whole, *smaller = level_sizes(width, height)
+    yield pixels
+    # The modes with a small "a" are averaged channel by channel, as an alpha that is no opacity needs.
+    picture = Image.frombytes(("L", "La", "RGB", "RGBa")[components - 1], whole, pixels.data)
+    for size in smaller:
+        halves = picture.size == (2 * size[0], 2 * size[1])
+        picture = picture.reduce(2) if halves else picture.resize(size, Image.Resampling.BOX)
+        yield np.frombuffer(picture.tobytes(), np.uint8).reshape(size[1], size[0], components)
+
+
+def _blocks(pixels: Array, codec: str) -> Array:
+    library, rgba = encoder(), as_rgba(pixels)
+    if any(margins := [-side % BLOCK for side in rgba.shape[:2]]):
+        rgba = np.pad(rgba, [(0, margins[0]), (0, margins[1]), (0, 0)], "edge")
+    height, width = rgba.shape[:2]
+    compress = library.compress_blocks_bc1 if codec == "BC1" else library.compress_blocks_bc3
+    data = compress(library.RGBASurface(rgba.tobytes(), width, height, 4 * width))
+    shape = height // BLOCK, width // BLOCK, BLOCK_BYTES[codec]
+    return np.frombuffer(data, np.uint8, shape[0] * shape[1] * shape[2]).reshape(shape)

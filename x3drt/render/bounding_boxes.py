@@ -1,0 +1,61 @@
+"""The boxes of the groups and shapes that have `bboxDisplay`."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.render.inventory import Inventory
+from x3drt.runtime.tables import Instance, SceneTables
+
+_CORNERS = list(itertools.product((0, 1), repeat=3))
+_EDGES = np.array([pair for pair in itertools.combinations(_CORNERS, 2) if np.abs(np.subtract(*pair)).sum() == 1])
+
+
+class BoundingBoxes:
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._nodes: dict[Any, None] = {}
+        self._arrangement, self._revision, self._serial = -1, -1, 0
+
+    def consider(self, nodes: Iterable[Any]) -> None:
+        self._nodes.update((node, None) for node in nodes if getattr(node, "bboxDisplay", False))
+
+    def segments(self, tables: SceneTables) -> Floats | None:
+        """(n, 2, 3) in world coordinates."""
+        frames, shapes = tables.frames, tables.leaves("shape")
+        if self._arrangement != self._inventory.items.arrangement:
+            self.consider(frames.node[frames.moved > self._revision].tolist())
+            self.consider(shapes.node[shapes.serial > self._serial].tolist())
+            self._arrangement, self._revision = self._inventory.items.arrangement, tables.revision
+            self._serial = max(self._serial, int(shapes.serial.max()))
+        self._nodes = {node: None for node in self._nodes if node.bboxDisplay and tables.instances(node)}
+        boxes = [self._edges(tables, one) for node in self._nodes for one in tables.instances(node)]
+        return np.concatenate(boxes) if boxes else None
+
+    def _edges(self, tables: SceneTables, instance: Instance) -> Floats:
+        items, ranges, frames = self._inventory.items, self._inventory.store.ranges, tables.frames
+        node: Any = instance.node
+        if instance.own_frame < 0:
+            matrix, own = frames.world[instance.parent], items.leaf[: items.end] == instance.leaf
+        else:
+            below = np.arange(frames.end) == instance.own_frame
+            for _ in range(frames.depth.max() - frames.depth[instance.own_frame]):
+                below |= below[frames.parent[: frames.end]]
+            matrix, own = frames.world[instance.own_frame], below[items.frame[: items.end]]
+        rows = np.flatnonzero(own & self._inventory.shown & (items.sphere[: items.end, 3] >= 0))
+        if not len(rows):
+            return np.zeros((0, 2, 3))
+        if min(node.bboxSize) >= 0:
+            low, size = node.bboxCenter - np.divide(node.bboxSize, 2), node.bboxSize
+        else:
+            worlds = np.tile(transforms.IDENTITY, (len(rows), 1, 1))
+            worlds[:, :3, :3], worlds[:, :3, 3] = items.texels[rows, :3, :3], items.origin[rows]
+            centres, halves = ranges.centre[items.range[rows]], ranges.half_size[items.range[rows]]
+            local = np.stack([centres - halves, centres + halves], 1).astype(np.float64)
+            corners = transforms.transform_bounds(transforms.inverse(matrix) @ worlds, local).reshape(-1, 3)
+            low, size = corners.min(0), np.ptp(corners, axis=0)
+        return (low + _EDGES * size) @ matrix[:3, :3].T + matrix[:3, 3]

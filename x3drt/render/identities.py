@@ -1,0 +1,50 @@
+"""Which node and which feature each pixel shows."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from x3drt.geometry.arrays import Ints
+from x3drt.render.inventory import Inventory
+from x3drt.runtime.features import feature_ids, scenes_of
+from x3drt.runtime.world import World
+
+if TYPE_CHECKING:
+    from x3drt.core.node import Node
+    from x3drt.formats.features.model import PropertyTable
+
+
+class Identities:
+    """Arrays of (height, width), for each pixel's centre. Transparent surfaces count."""
+
+    def __init__(self, world: World, inventory: Inventory, items: Ints, vertices: Ints) -> None:
+        """From each pixel's item, or -1, and the place in its page of a vertex there."""
+        #: The `node_id` of the Shape, 0 where nothing is drawn; and the Shapes by it.
+        self.node: Ints = np.zeros(items.shape, np.int64)
+        self.shapes: dict[int, Node] = {}
+        #: Which instance of an InstancedShape, 0 for any other Shape; -1 where nothing is drawn.
+        self.instance: Ints = np.full(items.shape, -1)
+        #: The feature's row in its property table; -1 where there is none.
+        self.feature: Ints = np.full(items.shape, -1)
+        self._tables: dict[int, PropertyTable | None] = {}
+        pixels = np.flatnonzero(items >= 0)
+        table, rows, tables = inventory.items, items.flat[pixels], world.tables
+        leaves, which, counts = np.unique(table.leaf[rows], return_inverse=True, return_counts=True)
+        shapes = tables.leaves("shape").node[leaves].tolist()
+        self.shapes = {shape.node_id: shape for shape in shapes}
+        self.node.flat[pixels] = np.array([shape.node_id for shape in shapes], np.int64)[which]
+        self.instance.flat[pixels] = table.instance[rows]
+        places = {"instance": table.instance[rows]}
+        places["vertex"] = vertices.flat[pixels] - inventory.store.ranges.first_vertex[table.range[rows]]
+        scenes = scenes_of(tables, tables.leaves("shape").frame[leaves], world.scene)
+        order, ends = np.argsort(which), counts.cumsum()
+        for shape, scene, end, count in zip(shapes, scenes, ends, counts, strict=True):
+            if (found := feature_ids(scene, shape)) and found.per in places:
+                own = order[end - count : end]
+                self.feature.flat[pixels[own]] = found.ids.take(places[found.per][own], mode="clip")
+                self._tables[shape.node_id] = found.table
+
+    def properties(self, x: int, y: int) -> dict[str, Any]:
+        """Those of the feature at a pixel, counted from the top left; none if there is no feature."""
+        table, feature = self._tables.get(int(self.node[y, x])), int(self.feature[y, x])
+        return table.row(feature) if table is not None and 0 <= feature < table.count else {}
