@@ -110,9 +110,17 @@ class Node:
         return any(hook in vars(base) for base in cls.__mro__ if base is not Node)
 
     def __init__(self, DEF: str = "", **fields: object) -> None:
+        state, declared = self.__dict__, self._by_attribute
         if DEF:
-            self.def_name = DEF
+            state["def_name"] = DEF
         for name, value in fields.items():
+            field = declared.get(name)
+            if field is not None and field.initializable:  # no browser runs the node yet, so nobody is told
+                try:
+                    state[field.attribute] = field.type.coerce(value)
+                    continue
+                except (TypeError, ValueError, OverflowError) as error:
+                    raise _bad_value(self, field, error) from None
             setattr(self, name, value)
 
     @classmethod
@@ -141,7 +149,7 @@ class Node:
         try:
             value = field.type.coerce(value)
         except (TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"{self.type_name}.{field.name} is {field.type}: {error}") from None
+            raise _bad_value(self, field, error) from None
         cascade = self.cascade
         with _UNLOCKED if cascade is None else cascade.lock:
             if field.sends or field.initializable:
@@ -201,6 +209,10 @@ class Node:
 
 _UNLOCKED, _ids = nullcontext(), itertools.count(1)
 _new, _set = object.__new__, object.__setattr__
+
+
+def _bad_value(node: Node, field: Field[Any], error: Exception) -> ValueError:
+    return ValueError(f"{node.type_name}.{field.name} is {field.type}: {error}")
 
 
 def _declared(cls: type) -> dict[str, Field[Any]]:
