@@ -1,6 +1,10 @@
 """Which side runs what."""
 
+import json
+import zipfile
+
 import numpy as np
+import pytest
 
 import x3drt
 from tests.support.quadtree import above, names, write_quadtree
@@ -136,3 +140,20 @@ def test_a_recording_replays_frame_by_frame(room_of, tmp_path):
             assert "box.x3d" in browser.shown
         assert [played.get(frame) == scene for frame, scene in live.items()] == [True] * 4 + [not cut]
         assert ("ends in the middle" in problems(replay.scene)) == bool(cut)
+
+
+@pytest.mark.parametrize("name", ["tiles/tileset.json", "tiles/city.3tz"])
+def test_a_tileset_is_shared_by_reference(tmp_path, name):
+    (tmp_path / "tiles").mkdir()
+    x3drt.save(x3drt.Scene([nodes.Shape(geometry=nodes.Box())]), tmp_path / "tiles/box.glb")
+    leaf = {"boundingVolume": {"sphere": [0, 0, 0, 2]}, "geometricError": 0, "content": {"uri": "box.glb"}}
+    root = {"boundingVolume": leaf["boundingVolume"], "geometricError": 99, "refine": "ADD", "children": [leaf]}
+    tileset = json.dumps({"asset": {"version": "1.1"}, "geometricError": 99, "root": root})
+    (tmp_path / "tiles/tileset.json").write_text(tileset)
+    with zipfile.ZipFile(tmp_path / "tiles/city.3tz", "w") as archive:
+        archive.writestr("tileset.json", tileset)
+        archive.write(tmp_path / "tiles/box.glb", "box.glb")
+    with Room(tmp_path / name) as room:
+        guest = room.join()
+        assert same_picture(room, guest) and room.browsers[guest].shown == ["box.glb"]
+        assert guest.scene.tree() == "Inline"

@@ -53,7 +53,9 @@ def test_four_displays_stitch_into_the_whole_picture(tmp_path):
             room.host.swap()
 
         for group in (parts[:3], parts[3:]):
-            displays += [stack.enter_context(Peer("display", room.host.address, p, (120, 80), tmp_path)) for p in group]
+            displays.extend(
+                stack.enter_context(Peer("display", room.host.address, p, (120, 80), tmp_path)) for p in group
+            )
             until(lambda: room.host.displays == len(displays), frame)
             for _ in range(3):
                 frame()

@@ -9,8 +9,8 @@ import x3drt
 from tests.support.peers import random_edit
 from tests.support.sharing import Peer, Room, digest, problems, quiet, until
 from x3drt import nodes
+from x3drt.core import limits
 from x3drt.core.field_types import FIELD_TYPES
-from x3drt.replication import members
 
 TWO = "<Transform DEF='A'/><Transform DEF='B'/>"
 
@@ -117,7 +117,7 @@ def test_a_slow_guest_skips_transient_values_but_no_structure(room_of):
 
 
 def test_a_guest_that_lags_too_far_gets_a_new_snapshot(room_of, monkeypatch):
-    monkeypatch.setattr(members, "BACKLOG_BYTES", 5000)
+    monkeypatch.setattr(limits, "BACKLOG_BYTES", limits.Limit(5000, "bytes"))
     room = room_of(TWO)
     guest, seen = room.join(), []
     held = guest.scene["A"]

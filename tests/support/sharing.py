@@ -61,9 +61,10 @@ class Room(ExitStack):
 
     def __init__(self, scene, **options):
         super().__init__()
-        self.scene, self.time, self.camera = scene, 0.0, None
+        self.time, self.camera = 0.0, None
         self.host = self.enter_context(x3drt.share(scene, **options))
-        self.browser = self.enter_context(x3drt.Browser(scene))
+        self.scene = self.host.scene
+        self.browser = self.enter_context(x3drt.Browser(self.scene))
         self.browsers = {}
 
     def join(self, **options):

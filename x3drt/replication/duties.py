@@ -5,8 +5,9 @@ run them, a Script with a random number or a memory would set the sides apart, a
 What follows from a viewer's position, each side works out for itself.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from x3drt.components.core import X3DSensorNode
 from x3drt.components.key_device_sensor import X3DKeyDeviceSensorNode
@@ -19,10 +20,15 @@ from x3drt.core.roles import Pointable, ViewDependent
 #: The outputs whose ROUTEs run on every side. The fields that they lead to are not shared.
 SELECTION = frozenset({Tile.node_fields["showContent"], Tile.node_fields["contentDrawn"]})
 
-_CLASSES_KEPT = 1024
+T = TypeVar("T")
 
 
-@lru_cache(_CLASSES_KEPT)
+def _per_class(function: Callable[[type[Node]], T]) -> Callable[[type[Node]], T]:
+    """Bounded, since every Script has a class of its own."""
+    return cast(Any, lru_cache(1024)(function))
+
+
+@_per_class
 def runs_on_host_only(cls: type[Node]) -> bool:
     return cls.overrides("on_tick") or issubclass(cls, PrototypeInstance)
 
@@ -32,7 +38,7 @@ def is_input_device(node: Node) -> bool:
     return isinstance(node, Pointable | X3DKeyDeviceSensorNode)
 
 
-@lru_cache(_CLASSES_KEPT)
+@_per_class
 def shared_fields(cls: type[Node]) -> dict[str, Field[Any]]:
     """By attribute: what a file could hold, and the outputs that an application may listen to."""
     tells = bool(cls.own_fields) or (issubclass(cls, X3DSensorNode) and not issubclass(cls, ViewDependent))

@@ -81,10 +81,11 @@ class Guest(Follower):
         with self.scene.lock:
             self._start(browser)
             self._send_edits()
-            if frames := len(self._link.inbox):
-                for _ in range(frames):
-                    self._take(*self._link.inbox.popleft())
-                self._say(Applied(self._mirror.session or 0, self.frame))
+            frames = [self._link.inbox.popleft() for _ in range(len(self._link.inbox))]
+            for frame in frames:
+                self._take(*frame)
+            if numbers := [frame.number for frame, _ in frames if isinstance(frame, Frame)]:
+                self._say(Applied(numbers[-1]))
         if not self.frame and time.monotonic() - self._began > _SILENCE:
             self.scene.diagnostics.warn(f"no answer yet from {self._link.address}: is it shared, and with this key?")
 

@@ -8,11 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from x3drt.api.browser import Browser
+from x3drt.api.loading import load
+from x3drt.components.networking import Inline
 from x3drt.core import urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.fetching import Fetcher
 from x3drt.core.fields import Field
 from x3drt.core.memory import collector_paused
 from x3drt.core.node import Node
@@ -22,7 +26,7 @@ from x3drt.replication import messages
 from x3drt.replication.duties import shared_fields
 from x3drt.replication.files import HostFetcher, SharedFolder, public_url
 from x3drt.replication.ledger import Ledger, members
-from x3drt.replication.link import Link
+from x3drt.replication.link import Link, parse_address
 from x3drt.replication.members import Dirty, Member
 from x3drt.replication.messages import Applied, Drawn, Edits, Fetch, File, Frame, Frames, Greeting, Hello, Swap, View
 from x3drt.replication.news import News
@@ -39,22 +43,38 @@ _ROLL_CALL = 100
 
 
 def share(
-    scene: Scene,
+    scene: Scene | str | os.PathLike[str],
     address: str | int = 0,
     *,
     key: str | None = None,
     folder: str | os.PathLike[str] | None = None,
     record: str | os.PathLike[str] | None = None,
     patience: float = 0.5,
+    fetcher: Fetcher | None = None,
 ) -> "Host":
     """Lets others join the scene at `HOST:PORT`, or at a port of this machine; 0 is any free one.
 
     From now on the scene reads local files only in `folder`, by default its own, and guests may read those too.
     `record` names a file for `replay`. A display that is `patience` seconds late for a swap is left behind.
+    A path or URL is loaded, with `fetcher`.
     """
+    parse_address(address, key)
+    if not isinstance(scene, Scene):
+        scene = _by_reference(load(scene, fetcher=fetcher))
     if folder is None and urls.is_local(scene.url):
-        folder = urls.to_path(scene.url).parent
+        folder = urls.to_path(urls.resolve(scene.url, "./"))
     return Host(scene, address, key, SharedFolder(None if folder is None else Path(folder)), record, patience)
+
+
+def _by_reference(scene: Scene) -> Scene:
+    """A tileset as one Inline, so that each side makes only the Tiles that it reaches."""
+    if not any(node.is_deferred("children") for node in scene.nodes):
+        return scene
+    inline = Inline(url=urlsplit(scene.url).path.rpartition("/")[2])
+    inline.source_url = urls.resolve(scene.url, "./")  # which keeps any credentials out of the shared field
+    holder = Scene([inline], inline.source_url, scene.diagnostics)
+    holder.fetcher, holder.z_up = scene.fetcher, scene.z_up
+    return holder
 
 
 class Host(Side):
@@ -179,11 +199,13 @@ class Host(Side):
             self._members.setdefault(peer, Member()).session = 0
             return
         member = self._members.get(peer)
-        if member is None or not member.session or member.session != message.session:
-            return  # it goes by a snapshot that has been replaced
-        if isinstance(message, Applied):
+        if member is not None and isinstance(message, Applied):
             member.applied(message.frame)
-            return
+        # Edits that go by a snapshot that has been replaced are dropped.
+        elif member is not None and isinstance(message, Edits) and member.session == message.session != 0:
+            self._take_from(member, message, arrays)
+
+    def _take_from(self, member: Member, message: Edits, arrays: Frames) -> None:
         try:
             self._run_own_events()
             self._apply(message, arrays)

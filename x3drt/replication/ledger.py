@@ -66,6 +66,8 @@ class Ledger:
 
     def forget(self, numbers: Iterable[int]) -> None:
         gone = {self.nodes.pop(number) for number in numbers if number != _ROOT and number in self.nodes}
+        for route in [one for one in self.routes if one.source in gone or one.target in gone] if gone else ():
+            self.set_route(route, False)
         for node in gone:
             del self.ids[node]
         for nodes in self.selected.values():

@@ -4,14 +4,13 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from x3drt.core import limits
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
 
 #: For each field, the nodes in which it has changed.
 Dirty = dict[Field[Any], dict[Node, None]]
 
-#: A guest with more bytes than this on their way is lost.
-BACKLOG_BYTES = 2**28
 #: A guest with more frames than this on their way is slow.
 _FRAMES_AHEAD = 2
 #: About what a queued message takes besides its frames.
@@ -39,14 +38,12 @@ class Member:
 
     def restart(self, session: int) -> None:
         self.session, self.serial, self.drawn, self.owed = session, 0, None, {}
-        self._unread.clear()
-        self._backlog = 0
 
     def sent(self, frame: int, size: int) -> None:
         size = size + _MESSAGE_BYTES if self._unread else 0  # one message may be of any size
         self._unread.append((frame, size))
         self._backlog += size
-        self.lost = self._backlog > BACKLOG_BYTES
+        self.lost = self._backlog > limits.BACKLOG_BYTES.most
 
     def applied(self, frame: int) -> None:
         while self._unread and self._unread[0][0] <= frame:

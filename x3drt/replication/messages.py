@@ -129,7 +129,8 @@ class Edits(Struct, tag=3, array_like=True):
 
 
 class Applied(Struct, tag=4, array_like=True):
-    session: Number
+    """The frames up to this one are no longer on their way."""
+
     frame: Number
 
 

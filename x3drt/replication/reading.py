@@ -106,7 +106,7 @@ class Reading:
             raise X3DError("a list of ids has the wrong length")
         ids = np.frombuffer(column.ids, "<i8").tolist()
         nodes: list[Any] = list(map(self._find if self.new else self._ledger.nodes.get, ids))
-        classes = set(map(type, nodes))
+        classes: set[Any] = set(map(type, nodes))
         for cls in classes - {type(None)}:
             field = cls.node_fields.get(column.field)
             if field is None and issubclass(cls, X3DUnknownNode):
