@@ -1,6 +1,7 @@
 """A real X server with no screen, and real key and mouse events."""
 
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from PIL import Image
+
+#: Seconds. The first run on a machine compiles the kernels.
+PATIENCE = 180
 
 
 @contextmanager
@@ -25,14 +29,14 @@ def virtual_display():
 
 
 class Window:
-    """`x3drt view` in a process of its own."""
+    """`x3drt view`, or another `program` for Python, in a process of its own."""
 
-    def __init__(self, display, folder, *words):
+    def __init__(self, display, folder, *words, program=("-m", "x3drt", "view")):
         self.folder, self.environment = folder, os.environ | {"DISPLAY": display}
         self.environment.pop("WAYLAND_DISPLAY", None)
-        command = [sys.executable, "-m", "x3drt", "view", *map(str, words)]
-        self.process = subprocess.Popen(command, env=self.environment, cwd=folder, stdout=subprocess.PIPE, text=True)
-        self.id = self.until(lambda: self.do("search", "--onlyvisible", "--name", "x3drt"))
+        command, pipe = [sys.executable, *program, *map(str, words)], subprocess.PIPE
+        self.process = subprocess.Popen(command, env=self.environment, cwd=folder, stdin=pipe, stdout=pipe, bufsize=0)
+        self.id = self.until(lambda: self.do("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "x3drt"))
         self.do("windowfocus", self.id)
 
     def __enter__(self):
@@ -47,16 +51,16 @@ class Window:
         return done.stdout.strip()
 
     def until(self, condition):
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             assert self.process.poll() is None, "the viewer has ended"
-            assert time.monotonic() < deadline, "the viewer never got there"
-            time.sleep(0.03)
+            assert time.monotonic() < deadline, f"the viewer never got there: {self.title}"
+            time.sleep(0.05)
         return result
 
     @property
     def title(self):
-        return self.do("getwindowname", self.id)
+        return self.do("getwindowname", getattr(self, "id", 0))
 
     def wait_for_title(self, text):
         self.until(lambda: text in (title := self.title) and "loading" not in title)
@@ -64,6 +68,19 @@ class Window:
     def point_at(self, x, y):
         self.do("mousemove", "--window", self.id, x, y)
 
-    def picture(self):
-        self.do("key", "F12")
-        return np.asarray(Image.open(self.folder / self.process.stdout.readline().strip()).convert("RGB"), int)
+    def click(self, x, y):
+        self.point_at(x, y)
+        self.do("click", 1)
+
+    def drag(self, x, y, dx, dy, button=1):
+        self.point_at(x, y)
+        self.do("mousedown", button, "mousemove_relative", "--", dx, dy, "mouseup", button)
+
+    def line(self):
+        """The next one that the program prints."""
+        self.until(lambda: select.select([self.process.stdout], [], [], 0)[0])
+        return self.process.stdout.readline().decode().strip()
+
+    def picture(self, panels=False):
+        self.do("key", "shift+F12" if panels else "F12")
+        return np.asarray(Image.open(self.folder / self.line()).convert("RGB"), int)

@@ -1,15 +1,46 @@
 """What the user is told about the controls."""
 
-HELP = """\
-drag              orbit about the point under the pointer; in fly mode, look around
-right drag        pan
-wheel             zoom towards the pointer
-W A S D, Q E      fly; Shift is faster. The arrow keys work too
-F                 switch between orbit and fly mode
-=                 freeze tile selection here, and look on from elsewhere
-B                 draw the tiles' bounding volumes
-PgUp PgDn         previous and next Viewpoint
-Home, 0           back to the Viewpoint; see the whole scene
-R                 load failed files again
-F12               save a picture
-Esc               close"""
+#: By mode of navigation.
+MOUSE = {
+    "examine": {"drag": "orbit", "right drag": "pan", "wheel": "zoom"},
+    "globe": {"drag": "move the ground", "middle drag": "tilt and turn", "right drag, wheel": "zoom"},
+    "fly": {"drag": "look around", "right drag": "pan", "middle drag": "orbit", "wheel": "zoom"},
+    "walk": {"drag": "look around", "wheel": "step"},
+}
+SECTIONS = {
+    "Any mode": {
+        "click": "pick a feature; work a sensor",
+        "double click": "go closer",
+        "Ctrl drag": "as middle drag",
+        "Shift drag": "look around",
+        "W A S D, Q E": "move; Shift is faster",
+        "arrows": "move and turn",
+    },
+    "Going places": {
+        "1 2 3 4": "examine, walk, fly, globe",
+        "F": "fly, and back",
+        "PgUp PgDn": "previous and next Viewpoint",
+        "Home": "back to the Viewpoint",
+        "0": "view all",
+        "Backspace": "back to the last scene",
+    },
+    "Inspecting": {
+        "Tab": "the side panel",
+        "=": "freeze tile selection",
+        "B": "the tiles' bounding volumes",
+        "C": "colour by depth, error or state",
+        "X": "wireframe",
+    },
+    "The window": {
+        "F1, H": "these keys",
+        "F5": "read the scene again",
+        "R": "retry the files that failed",
+        "F12": "save a picture; Shift adds the panels",
+        "Esc": "close",
+    },
+}
+
+
+def help_text() -> str:
+    modes = {mode: "; ".join(": ".join(pair) for pair in uses.items()) for mode, uses in MOUSE.items()}
+    return "\n".join(f"{keys:14}{use}" for section in (modes, *SECTIONS.values()) for keys, use in section.items())

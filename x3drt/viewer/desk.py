@@ -1,0 +1,143 @@
+"""What the viewer has before it: the scene on show, the one being read, and those that came before."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from x3drt.api.browser import Browser
+from x3drt.components.navigation import X3DViewpointNode
+from x3drt.components.networking import FollowedLinks
+from x3drt.core.diagnostics import X3DError
+from x3drt.core.fetching import Fetcher
+from x3drt.core.scene import Scene
+from x3drt.runtime.camera import Camera
+from x3drt.streaming.settings import PagerSettings
+from x3drt.viewer.opening import Address, FileWatch, file_name, link_of, read_in_background
+from x3drt.viewer.show import Options, Show
+
+#: Seconds for which a passing message is shown.
+_MESSAGE_TIME = 2.5
+
+
+class Message(NamedTuple):
+    text: str
+    #: On the monotonic clock. None: until it is dismissed.
+    until: float | None
+    is_link: bool = False
+
+
+class _Visit(NamedTuple):
+    address: Address
+    #: Where to stand, if not at the scene's own Viewpoint.
+    camera: Camera | None = None
+
+
+class Desk:
+    def __init__(self, settings: PagerSettings, fetcher: Fetcher | None, wake: Callable[[], None]) -> None:
+        self.show: Show | None = None
+        self.options = Options()
+        self.message: Message | None = None
+        self._settings, self._fetcher, self._wake = settings, fetcher, wake
+        #: None for a scene from Python, which reading again would rob of its edits and callbacks.
+        self._address: Address | None = None
+        self._history: list[_Visit] = []
+        self._reading: tuple[Future[Scene], _Visit, list[_Visit]] | None = None
+        self._watch: FileWatch | None = None
+        self._closing = ExitStack()
+        self._must_succeed = False
+
+    @property
+    def name(self) -> str:
+        return "" if self.show is None else file_name(self.show.world.scene.url)
+
+    @property
+    def reading(self) -> str:
+        """The name of the file that is being read."""
+        return "" if self._reading is None else self._reading[1].address.name
+
+    def say(self, text: str) -> None:
+        self.message = Message(text, time.monotonic() + _MESSAGE_TIME)
+
+    def open(self, address: Address, *, must_succeed: bool = False) -> None:
+        """A failure is shown in the window; or with `must_succeed`, raised."""
+        self._must_succeed = must_succeed
+        self._read(_Visit(address), [*self._history, *self._this_visit()])
+
+    def reload(self) -> None:
+        for visit in self._this_visit():
+            self._read(visit, self._history)
+
+    def go_back(self) -> None:
+        if self._history:
+            self._read(self._history[-1], self._history[:-1])
+
+    def put(self, subject: Scene | Browser, size: Sequence[int]) -> None:
+        """A Browser stays open when it is taken off show."""
+        self.close()
+        self._must_succeed, self._address, self._watch, self.message = False, None, None, None
+        if isinstance(subject, Scene):
+            subject = self._closing.enter_context(Browser(subject, size=size, settings=self._settings))
+        self._fetcher = self._fetcher or subject.scene.fetcher
+        with subject.scene.lock:
+            self.show = Show(subject, self.options, size, self._wake)
+        self._closing.callback(self.show.close)
+
+    def update(self, size: Sequence[int]) -> None:
+        """Between frames: follows links, and puts on show a scene that has been read."""
+        if self.show is not None:
+            self._follow_links(self.show)
+        if self.message is not None and self.message.until is not None and self.message.until < time.monotonic():
+            self.message = None
+        if self._reading is None or not self._reading[0].done():
+            return
+        (future, visit, history), self._reading = self._reading, None
+        try:
+            scene = future.result()
+        except X3DError as error:
+            if self._must_succeed:
+                raise
+            self.message = Message(str(error), None)
+            print(f"error: {error}", file=sys.stderr)
+            return
+        self.put(scene, size)
+        self._address, self._history = visit.address, history
+        self._arrive(visit)
+
+    def watch_files(self) -> None:
+        """Call it now and then, with the scene's lock held."""
+        if self._watch is not None and self._reading is None and self._watch.changed():
+            self.reload()
+
+    def close(self) -> None:
+        self.show = None
+        self._closing.close()
+
+    def _this_visit(self) -> list[_Visit]:
+        if self.show is None or self._address is None:
+            return []
+        return [_Visit(self._address, self.show.camera if self.show.navigator.ride.has_left_start else None)]
+
+    def _read(self, visit: _Visit, history: list[_Visit]) -> None:
+        self._reading = read_in_background(visit.address, self._fetcher, self._wake), visit, history
+
+    def _arrive(self, visit: _Visit) -> None:
+        assert self.show is not None
+        world = self.show.world
+        self.show.navigator.ride.start_at = visit.camera
+        self._watch = FileWatch(world)
+        if isinstance(viewpoint := world.scene.named.get(visit.address.viewpoint), X3DViewpointNode):
+            world.start()
+            viewpoint.set_bind = True
+
+    def _follow_links(self, show: Show) -> None:
+        links = show.world.shared(FollowedLinks)
+        if links:
+            address, url = link_of(links[-1], show.world.scene)
+            links.clear()
+            if address is not None:
+                self.open(address)
+            elif url:
+                self.message = Message(url, None, is_link=True)

@@ -1,0 +1,41 @@
+"""What the user does, in the window's own words. Places are framebuffer pixels from the top left."""
+
+from typing import NamedTuple
+
+LEFT, RIGHT, MIDDLE = range(3)
+
+
+class Motion(NamedTuple):
+    x: float
+    y: float
+
+
+class Button(NamedTuple):
+    button: int
+    pressed: bool
+    #: Seconds on a monotonic clock.
+    time: float
+
+
+class Wheel(NamedTuple):
+    steps: float
+
+
+class Key(NamedTuple):
+    #: As `Browser.key` has it, or the capital that a letter key has on a US keyboard, or empty.
+    name: str
+    pressed: bool
+    #: Tells one key from another, named or not.
+    code: int
+    repeated: bool = False
+
+
+class Character(NamedTuple):
+    text: str
+
+
+class Drop(NamedTuple):
+    path: str
+
+
+Event = Motion | Button | Wheel | Key | Character | Drop

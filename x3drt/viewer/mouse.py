@@ -1,0 +1,108 @@
+"""The mouse over the scene. Sensors and Anchors have it first; what they leave navigates and picks."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from x3drt.core.node import Node
+from x3drt.geometry.arrays import Floats
+from x3drt.viewer.events import LEFT, MIDDLE, Button
+from x3drt.viewer.kernels import RAYS
+from x3drt.viewer.navigation.navigator import Gesture, Mode
+from x3drt.viewer.show import Show
+
+#: For the left, the right and the middle button.
+_GESTURES = {
+    Mode.EXAMINE: (Gesture.ORBIT, Gesture.PAN, Gesture.PAN),
+    Mode.GLOBE: (Gesture.GRAB, Gesture.ZOOM, Gesture.ORBIT),
+    Mode.FLY: (Gesture.LOOK, Gesture.PAN, Gesture.ORBIT),
+    Mode.WALK: (Gesture.LOOK, Gesture.LOOK, Gesture.LOOK),
+}
+#: A press that moves no more pixels than this is a click; two within this many seconds are a double click.
+_SLACK, _DOUBLE_CLICK = 4, 0.35
+
+
+class Mouse:
+    def __init__(self, show: Show, place: tuple[float, float]) -> None:
+        self.place = place
+        #: Those that hold the pointer, or lie under it.
+        self.sensors: Sequence[Node] = ()
+        self._show = show
+        self._gesture: Gesture | None = None
+        self._button: int | None = None
+        self._pressed_at, self._dragged = place, False
+        self._clicked = -math.inf, place
+        self._unpicked: tuple[float, float] | None = None
+        self._unfelt = False
+
+    @property
+    def held(self) -> bool:
+        return self._button is not None
+
+    def move(self, x: float, y: float) -> None:
+        (old_x, old_y), self.place = self.place if self._dragged else self._pressed_at, (x, y)
+        self._dragged |= self.held and math.dist(self.place, self._pressed_at) > _SLACK
+        if self._gesture is None:
+            self._unfelt = True
+        elif self._dragged:
+            self._show.navigator.drag(self._gesture, x, y, x - old_x, y - old_y)
+
+    def leave(self) -> None:
+        """The pointer has gone over a panel."""
+        if self.sensors:
+            self._show.browser.point(math.nan, math.nan, False, self._show.camera)
+        self.sensors, self._unfelt = (), False
+
+    def press(self, button: int, surface: Floats | None, keys: Collection[str]) -> None:
+        if self.held or button > MIDDLE:
+            return
+        self._button, self._pressed_at, self._dragged = button, self.place, False
+        if button == LEFT and self._feel():
+            return
+        mode = self._show.navigator.mode
+        if button == LEFT and "Control" in keys:  # for a trackpad
+            button = MIDDLE
+        if mode in _GESTURES:
+            self._gesture = Gesture.LOOK if button == LEFT and "Shift" in keys else _GESTURES[mode][button]
+            if self._gesture is Gesture.GRAB and surface is None:
+                self._gesture = Gesture.ORBIT
+            self._show.navigator.aim(surface)
+
+    def release(self, event: Button, surface: Floats | None) -> None:
+        if event.button != self._button:
+            return
+        if self._unfelt and self._gesture is None:
+            self._feel()
+        is_click = event.button == LEFT and not (self._dragged or self.sensors)
+        self._button = self._gesture = None
+        self._feel()
+        if not is_click:
+            return
+        (time, place), self._clicked = self._clicked, (event.time, self.place)
+        if event.time - time < _DOUBLE_CLICK and math.dist(place, self.place) <= _SLACK and surface is not None:
+            self._show.navigator.approach(surface)
+        self._show.picked, self._unpicked = None, None if surface is None else self.place
+
+    def wheel(self, steps: float, surface: Floats | None) -> None:
+        self._show.navigator.aim(surface)
+        self._show.navigator.zoom(steps)
+
+    def update(self) -> bool:
+        """Once a frame, so that many small moves cost one ray. True if the panels have something new to show."""
+        show, before = self._show, self.sensors
+        if self._can_feel() and self._unfelt:
+            self._feel()
+        if self._unpicked is None or not RAYS.ready():
+            return before != self.sensors
+        hits, self._unpicked = show.browser.pick(*self._unpicked, show.camera), None
+        if hits.hit[0]:
+            show.picked, show.selected = hits, hits.node[0]
+        return True
+
+    def _can_feel(self) -> bool:
+        return bool(self.sensors or len(self._show.world.tables.leaves("pointable"))) and RAYS.ready()
+
+    def _feel(self) -> bool:
+        self._unfelt = False
+        if self._can_feel():
+            self.sensors = self._show.browser.point(*self.place, self._button == LEFT, self._show.camera)
+        return bool(self.sensors)

@@ -1,0 +1,1 @@
+"""Moving the viewer through a scene. None of it needs a window."""

@@ -1,0 +1,158 @@
+"""The bound Viewpoint carries the viewer, with whatever offset the user has added."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from x3drt.components.navigation import NavigationInfo, Transitions, X3DViewpointNode
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.framing import upright_view
+from x3drt.runtime.camera import Camera
+from x3drt.runtime.viewpoints import is_z_up, scene_bounds, scene_camera
+from x3drt.runtime.world import World
+from x3drt.viewer.navigation.ground import Ground, ground_of
+from x3drt.viewer.navigation.journey import Journey
+from x3drt.viewer.navigation.moves import placed
+
+#: Of a journey that the scene has no say in.
+_SECONDS = 0.8
+
+
+class _Offset(NamedTuple):
+    """From the user's eye to the Viewpoint's, and the factor on the height of a parallel view."""
+
+    matrix: Floats
+    zoom: float = 1.0
+
+
+class Ride:
+    """Without a Viewpoint the base is the view of the whole scene, which follows loading until that first ends."""
+
+    def __init__(self, world: World, size: Sequence[int], *, fit: bool = True) -> None:
+        self.viewpoint: X3DViewpointNode | None = None
+        self.camera = self._base = Camera(size=size)
+        #: Of the scene, as it was when loading first ended or a Viewpoint was last bound.
+        self.bounds: Floats | None = None
+        self.ground = Ground(np.eye(3)[1])
+        #: Grows whenever the viewer is sent somewhere else.
+        self.departures = 0
+        #: Where the first frame puts the viewer, in place of the scene's own view.
+        self.start_at: Camera | None = None
+        self._world, self._fit = world, fit
+        self._offset: _Offset | None = None
+        self._retained: dict[X3DViewpointNode | None, _Offset | None] = {}
+        self._journey: Journey | None = None
+        self._announce = False
+        self._surveyed: tuple[int, Sequence[int]] | None = None
+        self._loaded = False
+        world.shared(Transitions).animated = True
+
+    @property
+    def travelling(self) -> bool:
+        return self._journey is not None
+
+    @property
+    def has_left_start(self) -> bool:
+        return self._offset is not None or self.departures > 1
+
+    @property
+    def frame(self) -> Floats:
+        """What the user's offset is relative to."""
+        return self._base.world_from_eye
+
+    def update(self, size: Sequence[int]) -> None:
+        """Call it once a frame, after the events."""
+        world, bound = self._world, X3DViewpointNode.bound(self._world)
+        first, rebound = self._surveyed is None, bound is not self.viewpoint
+        if rebound:
+            self._retained[self.viewpoint], self.viewpoint = self._offset, bound
+        self._survey(size, rebound)
+        if bound is not None:
+            self._base = scene_camera(world, size)
+            if self.ground.earth is None:  # it may stand in a vehicle
+                self.ground = ground_of(world, bound, None)
+        if rebound:
+            self._board(first)
+        if first and self.start_at is not None:
+            self.move(self.start_at)
+        if self._journey is not None and self._journey.is_over(world.now):
+            self._journey = None
+        self.camera = self._journey.camera(self._goal(), world.now) if self._journey else self._goal()
+        if self._announce and self._journey is None:
+            self._announce = False
+            if info := NavigationInfo.bound(world):
+                world.emit(info, "transitionComplete", True)
+
+    def move(self, camera: Camera) -> None:
+        """The user's own move, which ends any journey."""
+        base, self.camera, self._journey = self._base, camera, None
+        zoom = camera.ortho_height / base.ortho_height if camera.ortho_height and base.ortho_height else 1
+        self._offset = _Offset(transforms.inverse(base.world_from_eye) @ camera.world_from_eye, zoom)
+
+    def travel(self, goal: Camera) -> None:
+        start = self.camera
+        self.move(goal)
+        self._depart(start, _SECONDS)
+
+    def go_home(self) -> None:
+        self._offset = None
+        self._depart(self.camera, _SECONDS)
+
+    def view_all(self) -> None:
+        self.bounds = scene_bounds(self._world)
+        goal = self._overview(self.camera)
+        if self.camera.ortho_height and self.bounds is not None:
+            height = float(np.linalg.norm(self.bounds[1] - self.bounds[0])) * max(1, 1 / goal.aspect)
+            goal = replace(goal, ortho_height=height or 1)
+        self.travel(goal)
+
+    def close(self) -> None:
+        self._world.shared(Transitions).animated = False
+
+    def _survey(self, size: Sequence[int], rebound: bool) -> None:
+        """Measuring the scene takes time in proportion to it, so it is not done in every frame."""
+        world = self._world
+        state = 0 if self._loaded else world.tables.revision, size
+        if state != self._surveyed or rebound:
+            if not self._loaded or rebound:
+                self.bounds = scene_bounds(world)
+                self.ground = ground_of(world, self.viewpoint, self.bounds)
+            if self.viewpoint is None:
+                usual = scene_camera(world, size, fit=False)
+                fitted = self._overview(usual) if self._fit else usual
+                self._base = fitted if self._offset is None else placed(fitted, self.frame)
+        self._loaded |= self.bounds is not None and not world.pager.pending and not world.pager.changed
+        self._surveyed = 0 if self._loaded else world.tables.revision, size
+
+    def _overview(self, lens: Camera) -> Camera:
+        if self.bounds is None:
+            return lens
+        angle = 2 * math.atan(math.tan(lens.fovy / 2) * min(lens.aspect, 1))
+        return placed(lens, upright_view(self.bounds, angle, z_up=is_z_up(self._world)))
+
+    def _board(self, at_once: bool) -> None:
+        viewpoint, info = self.viewpoint, NavigationInfo.bound(self._world) or NavigationInfo()
+        self._announce = viewpoint is not None
+        if not at_once and (viewpoint is None or not viewpoint.jump):
+            self.move(self.camera)
+            return
+        self._offset = self._retained.get(viewpoint) if viewpoint and viewpoint.retainUserOffsets else None
+        kind = next((kind for kind in info.transitionType if kind in ("TELEPORT", "LINEAR", "ANIMATE")), "LINEAR")
+        self._depart(self.camera, 0 if at_once or kind == "TELEPORT" else info.transitionTime, kind != "LINEAR")
+
+    def _depart(self, start: Camera, seconds: float, eased: bool = True) -> None:
+        around = None if self.ground.earth is None else self.ground.earth[:3, 3]
+        self._journey = Journey(start, self._world.now, seconds, eased, around)
+        self.camera = start
+        self.departures += 1
+
+    def _goal(self) -> Camera:
+        base, offset = self._base, self._offset
+        if offset is None:
+            return base
+        camera = placed(base, base.world_from_eye @ offset.matrix)
+        return replace(camera, ortho_height=base.ortho_height * offset.zoom) if base.ortho_height else camera

@@ -1,0 +1,1 @@
+"""The panels drawn over the scene, with Dear ImGui."""

@@ -1,0 +1,113 @@
+"""ImGui's context: which events are the panels', and the frame around their drawing."""
+
+import string
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from slimgui import imgui
+
+from x3drt.viewer.events import MIDDLE, Button, Character, Event, Key, Motion, Wheel
+from x3drt.viewer.panels import style
+from x3drt.viewer.panels.painter import Painter
+from x3drt.viewer.window import Window
+
+_PLAIN = ("Home", "End", "Enter", "Backspace", "Tab", "Escape", "Delete", *string.ascii_uppercase)
+_MODIFIERS = {"Shift": "MOD_SHIFT", "Control": "MOD_CTRL", "Alt": "MOD_ALT", "Super": "MOD_SUPER"}
+_KEYS = {name: f"KEY_{name.upper()}" for name in _PLAIN} | _MODIFIERS
+_KEYS |= {name: f"KEY_{name.upper()}_ARROW" for name in ("Left", "Right", "Up", "Down")}
+_CURSORS = {imgui.MouseCursor.TEXT_INPUT: "IBEAM", imgui.MouseCursor.HAND: "HAND"}
+_FLAGS = imgui.WindowFlags.NO_TITLE_BAR | imgui.WindowFlags.NO_RESIZE | imgui.WindowFlags.NO_MOVE
+_FLAGS |= imgui.WindowFlags.NO_FOCUS_ON_APPEARING | imgui.WindowFlags.NO_NAV
+#: ImGui takes in one click or key a frame, and lays a new panel out over the frames that follow.
+_SETTLING_FRAMES = 3
+
+
+class Gui:
+    def __init__(self, window: Window) -> None:
+        self.painter = Painter()
+        #: In pixels.
+        self.pointer = 0.0, 0.0
+        self.frames_owed = _SETTLING_FRAMES
+        self._window, self._context = window, imgui.create_context()
+        self._io = io = imgui.get_io()
+        io.ini_filename, io.config_input_text_cursor_blink = None, False
+        io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES | imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
+        style.apply()
+        self._rectangles: list[tuple[float, float, float, float]] = []
+        #: The buttons that are down, and whether the panels got the first of them.
+        self._buttons: set[int] = set()
+        self._holding = self._hovering = self._popup_open = self._typing = False
+        self._drawn_at = time.monotonic()
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """In ImGui's units."""
+        return self._window.size[0] / self._window.scale, self._window.size[1] / self._window.scale
+
+    def takes(self, event: Event) -> bool:
+        """Decided from where the panels lie, since ImGui's own answer comes a frame late."""
+        io, hovered = self._io, self._hovering
+        if isinstance(event, Motion):
+            self.pointer = event
+            x, y = (coordinate / self._window.scale for coordinate in event)
+            io.add_mouse_pos_event(x, y)
+            inside = any(left <= x < right and top <= y < bottom for left, top, right, bottom in self._rectangles)
+            self._hovering = self._holding if self._buttons else inside or self._popup_open
+            self.frames_owed = max(self.frames_owed, 2 * (hovered or self._hovering))
+            return self._hovering
+        taken = self._pass_on(event)
+        self.frames_owed += (_SETTLING_FRAMES if self.frames_owed < _SETTLING_FRAMES else 1) * (taken or self._typing)
+        return taken
+
+    @contextmanager
+    def frame(self, cursor: str) -> Iterator[None]:
+        io, window, now, before = self._io, self._window, time.monotonic(), self._rectangles
+        io.display_size, io.display_framebuffer_scale = self.size, (window.scale, window.scale)
+        io.delta_time, self._drawn_at, self._rectangles = min(max(now - self._drawn_at, 1e-4), 0.1), now, []
+        imgui.new_frame()
+        yield
+        self._popup_open = imgui.is_popup_open("", imgui.PopupFlags.ANY_POPUP)
+        window.set_cursor(_CURSORS.get(imgui.get_mouse_cursor(), cursor))
+        imgui.render()
+        self._typing = io.want_text_input
+        self.painter.paint(imgui.get_draw_data(), window.size, window.scale)
+        self.frames_owed = max(self.frames_owed - 1, 2 * (before != self._rectangles))
+
+    @contextmanager
+    def panel(
+        self, name: str, place: tuple[float, float], corner: tuple[float, float], size: tuple[float, float] = (0, 0)
+    ) -> Iterator[None]:
+        """`corner` is the point of the panel that lies at `place`, in shares of its size. A size of 0 fits."""
+        imgui.set_next_window_pos(place, pivot=corner)
+        imgui.set_next_window_size(size)
+        imgui.set_next_window_size_constraints((0, 0), (self.size[0], max(size[1], self.size[1] * 0.7)))
+        imgui.begin(name, flags=_FLAGS)
+        yield
+        (left, top), (width, height) = imgui.get_window_pos(), imgui.get_window_size()
+        self._rectangles.append((left, top, left + width, top + height))
+        imgui.end()
+
+    def close(self) -> None:
+        imgui.destroy_context(self._context)
+
+    def _pass_on(self, event: Event) -> bool:
+        io = self._io
+        match event:
+            case Button(button, pressed) if button <= MIDDLE:
+                self._holding = self._holding if self._buttons else self._hovering
+                (self._buttons.add if pressed else self._buttons.discard)(button)
+                if self._holding or self._typing or not pressed:  # a click elsewhere ends the typing
+                    io.add_mouse_button_event(button, pressed)
+                return self._holding
+            case Wheel(steps) if self._hovering:
+                io.add_mouse_wheel_event(0, steps)
+                return True
+            case Key(name, pressed) if name in _KEYS:
+                if self._typing or name in _MODIFIERS or not pressed:
+                    io.add_key_event(imgui.Key[_KEYS[name]], pressed)
+                return self._typing and pressed
+            case Character(text) if self._typing:
+                io.add_input_character(ord(text))
+                return True
+        return False

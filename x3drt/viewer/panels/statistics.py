@@ -1,0 +1,88 @@
+"""The panel of counters, of streaming's two sliders, and of the ways to inspect."""
+
+import numpy as np
+from slimgui import imgui
+
+from x3drt.viewer.inspection import Colouring
+from x3drt.viewer.panels.style import facts, row, two_columns
+from x3drt.viewer.show import FRAMES_KEPT, Show
+
+_MB = 2**20
+_USUAL_ERROR = 16.0
+
+
+def draw_statistics(show: Show) -> None:
+    numbers, counters = show.browser.statistics, show.renderer.counters
+    imgui.separator_text("Frame")
+    times = np.array(show.times, np.float32).reshape(-1, 2) * 1000
+    _plot("whole", times[:, 0])
+    _plot("without the driver", times[:, 1])
+    stages = numbers.event_time, numbers.selection_time, numbers.upload_time
+    drawing = {
+        "events, select, upload": ", ".join(f"{seconds * 1000:.1f}" for seconds in stages) + " ms",
+        "triangles": f"{counters.triangles:,} in {counters.draw_calls:,} draws",
+        "shapes": f"{counters.shapes_drawn:,}, {counters.shapes_culled:,} culled",
+        "on the GPU": f"{counters.gpu_bytes / _MB:,.0f} MB",
+    }
+    if place := show.navigator.ride.ground.geodetic(np.array(show.navigator.camera.position)):
+        drawing |= {"longitude, latitude": f"{place[0]:.5f}, {place[1]:.5f}", "height": f"{place[2]:,.1f} m"}
+    facts("drawing", drawing, 0.48)
+    imgui.separator_text("Streaming")
+    streaming = (
+        {
+            "tiles drawn": f"{numbers.tiles_drawn:,} of {numbers.tiles_known:,} known",
+            "loading, failed": f"{numbers.tiles_loading:,}, {numbers.tiles_failed:,}",
+        }
+        if show.world.tiles
+        else {}
+    )
+    streaming["fetched"] = f"{numbers.files_loaded:,} files, {numbers.bytes_fetched / _MB:,.1f} MB"
+    streaming["in memory"] = f"{numbers.bytes_resident / _MB:,.1f} MB"
+    if numbers.coarsening > 1:
+        streaming["coarser, to fit"] = f"{numbers.coarsening:.1f} times"
+    facts("streaming", streaming, 0.48)
+    _draw_sliders(show)
+    imgui.separator_text("Inspect")
+    _draw_inspection(show)
+
+
+def _plot(name: str, milliseconds: np.ndarray) -> None:
+    """Of the frames that were drawn last."""
+    label = f"{name}: {np.median(milliseconds[-15:]):.1f} ms" if len(milliseconds) else name
+    values = np.pad(milliseconds, (FRAMES_KEPT - len(milliseconds), 0))
+    top = 2.5 * float(np.percentile(milliseconds, 80)) if len(milliseconds) else 1
+    imgui.plot_histogram(f"##{name}", values, label, 0, top, (imgui.get_content_region_avail()[0], 48))
+
+
+def _draw_sliders(show: Show) -> None:
+    options, settings = show.options, show.browser.settings
+    flags = imgui.SliderFlags.LOGARITHMIC | imgui.SliderFlags.ALWAYS_CLAMP
+    with two_columns("sliders", 0.48) as in_view:
+        if not in_view:
+            return
+        row("error target", framed=True)
+        imgui.set_next_item_width(-1)
+        changed, error = imgui.slider_float("##error", options.max_error or _USUAL_ERROR, 1, 128, "%.1f px", flags)
+        options.max_error = error if changed else options.max_error
+        row("memory budget", framed=True)
+        imgui.set_next_item_width(-1)
+        changed, memory = imgui.slider_float("##memory", settings.memory / _MB, 16, 32768, "%.0f MB", flags)
+        settings.memory = int(memory * _MB) if changed else settings.memory
+
+
+def _draw_inspection(show: Show) -> None:
+    options = show.options
+    changed, frozen = imgui.checkbox("freeze", show.browser.frozen_camera is not None)
+    if changed:
+        show.freeze(frozen)
+    imgui.same_line(spacing=14)
+    options.volumes = imgui.checkbox("volumes", options.volumes)[1]
+    imgui.same_line(spacing=14)
+    options.wireframe = imgui.checkbox("wireframe", options.wireframe)[1]
+    with two_columns("colouring", 0.48) as in_view:
+        if in_view:
+            row("colour tiles by", framed=True)
+            imgui.set_next_item_width(-1)
+            order = list(Colouring)
+            _, chosen = imgui.combo("##colouring", order.index(options.colouring), [one.value for one in order])
+            options.colouring = order[chosen]

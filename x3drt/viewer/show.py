@@ -1,0 +1,163 @@
+"""One scene on show: its frames, and the settings that the keys and the panels change."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from x3drt.api.browser import Browser
+from x3drt.components.core import X3DSensorNode
+from x3drt.components.time import next_due
+from x3drt.core.behaviour import Batch
+from x3drt.core.fields import Field
+from x3drt.core.node import Node
+from x3drt.geometry.arrays import Floats
+from x3drt.render.renderer import Overlay, Renderer
+from x3drt.runtime.camera import Camera
+from x3drt.viewer import inspection
+from x3drt.viewer.credits import credits_of
+from x3drt.viewer.inspection import Colouring
+from x3drt.viewer.kernels import RAYS, SELECTION
+from x3drt.viewer.navigation.navigator import Navigator, Steering
+
+if TYPE_CHECKING:
+    from x3drt.runtime.queries.hits import Hits
+
+#: Seconds between frames that draw nothing, while the scene runs or loads.
+_BUSY_WAIT = 1 / 60
+#: A longer frame moves the viewer no further.
+_LONGEST_STEP = 0.25
+#: Pixels around the pointer to look for a surface at, so that points and lines can be aimed at too.
+_AROUND = [(0, 0), *((x * reach, y * reach) for reach in (2, 5) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)))]
+FRAMES_KEPT = 120
+
+
+@dataclass(slots=True)
+class Options:
+    """They last from one scene to the next."""
+
+    volumes: bool = False
+    wireframe: bool = False
+    colouring: Colouring = Colouring.NONE
+    #: Pixels; None leaves it to the scene.
+    max_error: float | None = None
+
+
+class FrameTimes(NamedTuple):
+    """Seconds."""
+
+    whole: float
+    scene: float
+
+
+class Show:
+    """Make and use it with the window's context current, and the scene's lock held."""
+
+    def __init__(self, browser: Browser, options: Options, size: Sequence[int], wake: Callable[[], None]) -> None:
+        self.browser, self.world, self.options = browser, browser.world, options
+        self.renderer = Renderer(self.world)
+        self.navigator = Navigator(self.world, size, fit=browser.fit, can_collide=RAYS.ready)
+        #: That of the last picture; None before the first.
+        self.camera: Camera | None = None
+        self.credits: list[str] = []
+        self.times: deque[FrameTimes] = deque(maxlen=FRAMES_KEPT)
+        #: What was clicked last, and the node whose fields are listed.
+        self.picked: Hits | None = None
+        self.selected: Node | None = None
+        #: There were events in the last frame.
+        self.eventful = True
+        self._dirty, self._frozen_reach = True, 1.0
+        self._looked: object = None
+        self._drawn: object = None
+        self._credited = -1
+        self._hooks: list[tuple[list[Any], Callable[..., None]]] = [
+            (self.world.cascade.watchers, self._notice),
+            (self.world.on_touch, self._invalidate),
+        ]
+        for listeners, hook in self._hooks:
+            listeners.append(hook)
+        self.world.cascade.on_post = wake
+
+    @property
+    def patience(self) -> float:
+        """Seconds until the scene needs its next frame."""
+        world = self.world
+        if self.eventful or world.on_tick or self.navigator.moving or world.busy:
+            return _BUSY_WAIT
+        return next_due(world) - time.time()
+
+    def advance(self) -> bool:
+        """The first half of a frame. False while selection's kernels are still loading."""
+        world, self.eventful = self.world, False
+        world.advance(time.time(), self.browser.settings.upload_time)
+        return world.tiles is None or SELECTION.ready()
+
+    def steer(self, size: Sequence[int], steering: Steering, seconds: float) -> Camera:
+        self.browser.size = size
+        self.navigator.update(size, min(seconds, _LONGEST_STEP), steering)
+        return replace(self.navigator.camera, size=size, max_screen_space_error=self.options.max_error)
+
+    def draw(self, camera: Camera) -> bool:
+        """The second half. It selects and draws only if something has changed, and says whether it drew."""
+        world, frozen = self.world, self.browser.frozen_camera
+        selecting = replace(frozen, max_screen_space_error=camera.max_screen_space_error) if frozen else camera
+        wishes = selecting, self.browser.settings.memory, world.tables.revision
+        if wishes != self._looked or self._dirty or self.eventful or world.busy:
+            self._looked = wishes
+            world.look(selecting, look_ahead=True)
+        loading = world.pager.pending if self.options.colouring is Colouring.STATE else 0
+        picture = camera, frozen, replace(self.options), world.tables.revision, loading
+        if picture == self._drawn and not self._dirty:
+            return False
+        self.camera, self._drawn, self._dirty = camera, picture, False
+        self._inspect()
+        self.renderer.draw(camera, overlay=self._overlay())
+        if self._credited != world.tables.revision:
+            self.credits, self._credited = credits_of(world), world.tables.revision
+        return True
+
+    def surface_at(self, x: float, y: float) -> Floats | None:
+        """The point of the last picture at a pixel, or as deep as one close by."""
+        depths = (self.renderer.depth_at(int(x) + right, int(y) + down) for right, down in _AROUND)
+        depth = next(filter(math.isfinite, depths), None)
+        if self.camera is None or depth is None:
+            return None
+        origin, direction = self.camera.bearing(x, y)
+        return origin + direction * depth
+
+    def freeze(self, frozen: bool) -> None:
+        self.browser.frozen_camera = self.camera if frozen else None
+        if frozen and self.camera is not None:
+            ahead = self.surface_at(*(side / 2 for side in self.camera.size))
+            self._frozen_reach = 2 * (
+                self.navigator.distance if ahead is None else math.dist(ahead, self.camera.position)
+            )
+
+    def close(self) -> None:
+        self.world.cascade.on_post = None
+        for listeners, hook in self._hooks:
+            listeners.remove(hook)
+        self.navigator.close()
+        self.renderer.close()
+
+    def _notice(self, _field: Field[Any], nodes: Batch[Any], _values: object) -> None:
+        self.eventful = True
+        self._dirty |= not isinstance(nodes[0], X3DSensorNode)  # a clock that drives nothing changes no picture
+
+    def _invalidate(self, _nodes: object) -> None:
+        self._dirty = True
+
+    def _inspect(self) -> None:
+        settings, stage, colouring = self.renderer.inspection, self.world.tiles, self.options.colouring
+        settings.wireframe, settings.tints = self.options.wireframe, None
+        if stage is not None and colouring is not Colouring.NONE:
+            settings.tints = inspection.frame_tints(stage, self.world.tables.frames, colouring)
+
+    def _overlay(self) -> Overlay | None:
+        stage, frozen = self.world.tiles, self.browser.frozen_camera
+        parts = inspection.volume_lines(stage, self.options.colouring) if stage and self.options.volumes else []
+        if frozen is not None:
+            parts.append(inspection.frustum_lines(frozen, self._frozen_reach))
+        return inspection.joined(parts)
