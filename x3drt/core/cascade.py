@@ -130,7 +130,7 @@ class Cascade:
         handler = nodes[0].event_handlers.get(field)
         if handler is not None:
             handler(nodes, values, self._context)
-        if field.sends:
+        if field.sends and (field.ever_routed or self.tracers):
             self._route(field, nodes, values)
 
     def _route(self, field: Field[Any], nodes: Batch[Any], values: Sequence[Any]) -> None:

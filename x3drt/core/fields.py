@@ -32,6 +32,8 @@ class Field(Generic[T]):
     #: The standard's name, and the Python attribute. They differ for keywords: `global` is `global_`.
     name: str
     attribute: str
+    #: Some ROUTE has started from this field, on any node. If none has, the cascade need not look for one.
+    ever_routed = False
     #: The `appinfo` and `documentation` that a file gave to a field that it declares.
     notes: Mapping[str, str] = MappingProxyType({})
 

@@ -24,6 +24,7 @@ class Route(NamedTuple):
         return cls(source, sender, target, receiver)
 
     def connect(self) -> None:
+        self.source_field.ever_routed = True
         self.source.__dict__.setdefault("routes_out", []).append(self)
         self._announce()
 

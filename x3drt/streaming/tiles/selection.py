@@ -127,9 +127,11 @@ def _allowed(tile: Record, view: Record) -> float:
 
 
 @helper
-def _descends(tile: Record, pixels: float, view: Record) -> bool:
+def _descends(tile: Record, pixels: float, view: Record, sheltered: bool) -> bool:
     if not tile.unopened and tile.first_child == NO_ROW:
         return False
+    if sheltered and not tile.drawable:  # to stop here for want of memory would leave a hole; its shelter stops instead
+        pixels *= view.coarsening
     return tile.status != BROKEN if tile.link else pixels > _allowed(tile, view)
 
 
@@ -213,7 +215,7 @@ def _survey(
                 if tiles[above].link:
                     _want(tiles[above], above, lists, serial)
         if not tile.drawable:
-            if not _descends(tile, _pixels(tile.error, tile, volumes, view), view):
+            if not _descends(tile, _pixels(tile.error, tile, volumes, view), view, True):
                 covered = False
             elif not tile.unopened:
                 _push_children(tiles, tile, lists)
@@ -229,7 +231,7 @@ def _visit(tiles: Array, volumes: Array, row: int, view: Record, lists: Array, s
     pixels = _pixels(tile.error, tile, volumes, view)
     replaceable = tile.drawable and not tile.additive
     sheltered = tile.sheltered or (replaceable and tile.open)
-    descends = _descends(tile, pixels, view)
+    descends = _descends(tile, pixels, view, sheltered)
     tile.children_ready = not (descends and tile.unopened)
     if descends and tile.unopened and lists[TO_OPEN, 0] < len(tiles):
         _push(lists, TO_OPEN, row)

@@ -124,7 +124,7 @@ class Selector:
         self._announce("contentDrawn", "drawn", draw_on, draw_off, orphans)
         tree.ambiguous.difference_update([tile for tile in orphans if len(tree.rows_of.get(tile, ())) < 2])
         self._run_events()
-        late = {row for row, entry in asked if entries.get(row) is entry and tree.check(row, entry, True) != READY}
+        late = {row for row, entry in asked if entries.get(row) is entry and tree.check(row, entry) != READY}
         self.unsettled = bool(late or tree.orphans)
         return late.isdisjoint(draw_on)
 

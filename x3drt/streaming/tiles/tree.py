@@ -61,6 +61,11 @@ class Entry:
     #: The groups between it and its children.
     groups: Sequence[Node] = ()
 
+    @property
+    def needs_holding(self) -> bool:
+        """Whether something should have set its Inlines' `load` by now."""
+        return self.tile.showContent or not self.is_tile
+
 
 _Birth = tuple[int, Node, Floats | None, bool]  # the parent's row, the node, the groups' matrix, reached by a link
 
@@ -80,6 +85,7 @@ class TileTree:
         self.outdated_children: set[int] = set()
         self.has_regions = self.may_hold_roots = False
         self._context, self._adopt = context, adopt
+        self._statuses = self.rows.records["status"].data  # quicker than numpy for single values
         self._users: dict[Node, list[int]] = {}  # by Inline and by group
 
     def add_root(self, tile: Tile) -> int:
@@ -147,25 +153,27 @@ class TileTree:
 
     def content_changed(self, nodes: list[Loadable]) -> list[Loadable]:
         """Updates the rows that the nodes belong to. Returns the nodes that are more than plain tile content."""
-        others, users, entries = [], self._users, self.entries
+        others: list[Loadable] = []
+        users, entries, statuses = self._users, self.entries, self._statuses
         for node in nodes:
-            rows, ticket = users.get(node), node.ticket
-            cargo = ticket and ticket.cargo
-            if rows is None or (cargo and cargo.lively) or len(rows) > 1 or ticket is None or not cargo:
+            rows, ticket = users.get(node, ()), node.ticket
+            cargo = None if ticket is None else ticket.cargo
+            if ticket is None or cargo is None or cargo.lively or len(rows) != 1:
                 others.append(node)
-            for row in tuple(rows or ()):
+            elif statuses[rows[0]] == READY and (ticket.held or not entries[rows[0]].needs_holding):
+                continue  # into the cache or out of it, as asked: nearly every change in a flight
+            for row in tuple(rows):
                 entry = entries.get(row)
                 if entry is not None:
                     content = entry.content
                     if content.links or content.nested or (cargo and (cargo.lively or content.unknown)):
                         self._resurvey(row, entry)
-                    self.check(row, entry, entry.tile.showContent)
+                    self.check(row, entry)
         return others
 
-    def check(self, row: int, entry: Entry, wanted: bool) -> int:
+    def check(self, row: int, entry: Entry) -> int:
         """Brings the row's status up to date, and returns it."""
-        status = self._status(entry, wanted)
-        self._statuses[row] = status
+        status = self._statuses[row] = self._status(entry, entry.needs_holding)
         return status
 
     def _status(self, entry: Entry, wanted: bool) -> int:
@@ -174,7 +182,7 @@ class TileTree:
             ticket = inline.ticket
             if ticket is None and not any(inline.url):
                 continue
-            if (wanted or not entry.is_tile) and not (ticket and ticket.held):
+            if wanted and not (ticket and ticket.held):
                 message = "a Tile's Inline has load FALSE and nothing loads it; ROUTE showContent to its load"
                 self._context.diagnostics.warn(message, inline.source_place)
                 return BROKEN
@@ -213,7 +221,7 @@ class TileTree:
             (
                 *(entry.additive, entry.max_error, entry.from_centre),
                 *(entry.content.drawable, bool(entry.content.links), entry.content.unknown),
-                *(_has_children(entry), self._status(entry, False)),
+                *(_has_children(entry), self._status(entry, not entry.is_tile)),
             )
             for entry in entries
         ]
@@ -223,7 +231,7 @@ class TileTree:
             records[name] = self._add_volumes([entry.tile for entry in entries], field, matrices)
         records["next_sibling"][:-1] = np.where(parents[1:] == parents[:-1], at[1:], NO_ROW)
         self.rows.records[at] = records
-        self._statuses = self.rows.records["status"].data  # quicker than numpy for single values
+        self._statuses = self.rows.records["status"].data
         self._attach(rows, parents)
         return rows
 
