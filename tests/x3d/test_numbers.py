@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support.x3d_files import classic, load, messages, read, xml
 from x3drt import Scene
 from x3drt.components.core import MetadataDouble, MetadataFloat, MetadataInteger
-from x3drt.formats.x3d.number_kernel import read_numbers
+from x3drt.formats.number_kernel import read_numbers
 from x3drt.formats.x3d.writing import write_x3d
 
 WORDS = st.from_regex(r"[-+]?([0-9]{1,9}\.?[0-9]{0,10}|\.[0-9]{1,12})([eE][-+]?[0-2]?[0-9])?", fullmatch=True)

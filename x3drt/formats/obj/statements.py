@@ -95,7 +95,7 @@ class Statements:
 def _parse(text: bytes, dtype: type[np.generic], count: int) -> Array:
     text, values = text.translate(_NO_SLASHES), None
     if len(text) > _KERNEL_BYTES:
-        from x3drt.formats.x3d.number_kernel import read_numbers
+        from x3drt.formats.number_kernel import read_numbers
 
         values = read_numbers(text, dtype)
     if values is None:

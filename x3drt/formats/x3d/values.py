@@ -77,7 +77,7 @@ class Parsers(dict[FieldType[Any], Parser]):
 
     def _long_array(self, dtype: type[np.generic], text: str) -> Array:
         if self._use_kernel:
-            from x3drt.formats.x3d.number_kernel import read_numbers
+            from x3drt.formats.number_kernel import read_numbers
 
             numbers = read_numbers(self._long_lists.find(text) or text.encode(), dtype)
             if numbers is not None:

@@ -5,11 +5,11 @@ from typing import Any
 from x3drt.core.field_types import FieldType, MFBool, MFString, SFBool, SFString
 from x3drt.core.fields import INPUT_OUTPUT
 from x3drt.core.node import Node
-from x3drt.formats.x3d.dialect import Slot
-from x3drt.formats.x3d.outline import NO_EXTRAS, Content, Extras, Outline
 from x3drt.formats.x3d.values import quoted
 from x3drt.formats.x3d.vrml97 import ACCESS_WORDS
-from x3drt.formats.x3d.writer import Text, Writer, indent
+from x3drt.formats.x3d.writing.dialect import Slot
+from x3drt.formats.x3d.writing.outline import NO_EXTRAS, Content, Extras, Outline
+from x3drt.formats.x3d.writing.writer import Text, Writer, indent
 
 _NOTES = "the text of appinfo and documentation"
 

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 from x3drt.core.field_types import FieldType
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
-from x3drt.formats.x3d.dialect import Dialect
 from x3drt.formats.x3d.number_text import NOT_FINITE, number_text
-from x3drt.formats.x3d.outline import Children, Outline, Values
+from x3drt.formats.x3d.writing.dialect import Dialect
+from x3drt.formats.x3d.writing.outline import Children, Outline, Values
 
 #: Text in order. A generator yields another in place of calling it, so that a tree can be deeper than Python's stack.
 Text: TypeAlias = Iterator["str | Text"]

@@ -1,4 +1,4 @@
-"""Writing a scene in the encoding that a file's name asks for."""
+"""Writing a scene in the encoding that a file's name asks for. The three writers follow one `outline`."""
 
 import gzip
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
 from x3drt.formats.output import replacing
-from x3drt.formats.x3d.classic_writer import ClassicWriter
-from x3drt.formats.x3d.dialect import Dialect, Encoding
-from x3drt.formats.x3d.json_writer import JsonWriter
-from x3drt.formats.x3d.names import classic_name, xml_name
-from x3drt.formats.x3d.writer import Writer
-from x3drt.formats.x3d.xml_writer import XmlWriter
+from x3drt.formats.x3d.writing.classic_writer import ClassicWriter
+from x3drt.formats.x3d.writing.dialect import Dialect, Encoding
+from x3drt.formats.x3d.writing.json_writer import JsonWriter
+from x3drt.formats.x3d.writing.names import classic_name, xml_name
+from x3drt.formats.x3d.writing.writer import Writer
+from x3drt.formats.x3d.writing.xml_writer import XmlWriter
 
 _XML = Encoding("XML", xml_name, "XML"), XmlWriter
 _CLASSIC = Encoding("Classic", classic_name, "Classic"), ClassicWriter

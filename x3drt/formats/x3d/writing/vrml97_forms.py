@@ -7,7 +7,7 @@ import numpy as np
 
 from x3drt.core.field_types import MFColor, MFInt32, MFVec3f
 from x3drt.core.node import Node
-from x3drt.formats.x3d.standard_form import recast
+from x3drt.formats.x3d.writing.standard_form import recast
 from x3drt.geometry.colors import srgb_from_linear
 
 

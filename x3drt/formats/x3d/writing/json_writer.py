@@ -6,9 +6,9 @@ from typing import Any
 
 from x3drt.core.field_types import FieldType, MFString, SFImage, SFString
 from x3drt.core.node import Node
-from x3drt.formats.x3d.dialect import Kind, Slot
-from x3drt.formats.x3d.outline import NO_EXTRAS, Content, Outline
-from x3drt.formats.x3d.writer import Text, Writer, indent, instance_parts
+from x3drt.formats.x3d.writing.dialect import Kind, Slot
+from x3drt.formats.x3d.writing.outline import NO_EXTRAS, Content, Outline
+from x3drt.formats.x3d.writing.writer import Text, Writer, indent, instance_parts
 
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 _Items = Iterable["str | Text"]

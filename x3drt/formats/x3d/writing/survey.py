@@ -10,10 +10,10 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.builder import field_named
-from x3drt.formats.x3d.dialect import Dialect, Kind
 from x3drt.formats.x3d.elements import STRAYS
-from x3drt.formats.x3d.standard_form import StandardForms
-from x3drt.formats.x3d.vrml97_forms import FORMS
+from x3drt.formats.x3d.writing.dialect import Dialect, Kind
+from x3drt.formats.x3d.writing.standard_form import StandardForms
+from x3drt.formats.x3d.writing.vrml97_forms import FORMS
 
 #: A node or an import, and the name of its field.
 _End = tuple[Any, str]

@@ -6,11 +6,11 @@ from typing import Any
 
 from x3drt.core.field_types import FieldType, MFString, SFBool, SFString
 from x3drt.core.node import Node
-from x3drt.formats.x3d.dialect import Kind, Slot
 from x3drt.formats.x3d.elements import HAS_SCHEME, SOURCE_SCHEMES
-from x3drt.formats.x3d.outline import NO_EXTRAS, Content, Outline, Values
 from x3drt.formats.x3d.values import quoted
-from x3drt.formats.x3d.writer import Text, Writer, indent, instance_parts
+from x3drt.formats.x3d.writing.dialect import Kind, Slot
+from x3drt.formats.x3d.writing.outline import NO_EXTRAS, Content, Outline, Values
+from x3drt.formats.x3d.writing.writer import Text, Writer, indent, instance_parts
 
 _SPECIAL = re.compile("[&<>\x00-\x1f\ufffe\uffff]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
