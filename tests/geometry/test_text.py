@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.geometry import area, area_vectors, by_corner, drawn_mesh, make
-from x3drt.geometry.filling import fill, outline_edges
+from x3drt.geometry.shapes.filling import fill, outline_edges
 
 WIDTH = 0.6  # of every TYPEWRITER glyph
 

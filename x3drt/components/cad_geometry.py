@@ -13,8 +13,8 @@ from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.core.node import Node
 from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
 from x3drt.geometry.arrays import Ints
-from x3drt.geometry.polygons import Polygons, face_style
 from x3drt.geometry.runs import separated
+from x3drt.geometry.shapes.polygons import Polygons, face_style
 
 
 class X3DProductStructureChildNode(X3DChildNode, component="CADGeometry"):

@@ -5,10 +5,10 @@ import numpy as np
 from x3drt.components.geometry_base import X3DGeometryNode
 from x3drt.core.field_types import MFVec2f, SFBool, SFFloat, SFString, SFVec2f
 from x3drt.core.fields import INITIALIZE_ONLY, Field
-from x3drt.geometry import planar
 from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.runs import fan_triangles, grid_triangles
+from x3drt.geometry.shapes import planar
 
 
 class X3DPlanarGeometryNode(X3DGeometryNode, component="Geometry2D"):

@@ -34,12 +34,12 @@ from x3drt.core.field_types import (
     Vector,
 )
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
-from x3drt.geometry import extrusion, solids
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh
-from x3drt.geometry.polygons import NO_OFFSET, Binding, Offset, Polygons, face_style
 from x3drt.geometry.runs import grid_triangles, separated
+from x3drt.geometry.shapes import extrusion, solids
+from x3drt.geometry.shapes.polygons import NO_OFFSET, Binding, Offset, Polygons, face_style
 
 
 class X3DScaledGeometryNode(X3DGeometryNode):

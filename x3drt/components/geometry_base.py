@@ -12,8 +12,8 @@ from x3drt.core.node import Node, resolve
 from x3drt.core.roles import Geometry
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.mesh import Mesh
-from x3drt.geometry.polygons import NO_INDEX, NO_OFFSET, Binding, Offset, Polygons, Style, recentred
-from x3drt.geometry.tessellation import Tessellation, tessellate
+from x3drt.geometry.shapes.polygons import NO_INDEX, NO_OFFSET, Binding, Offset, Polygons, Style, recentred
+from x3drt.geometry.shapes.tessellation import Tessellation, tessellate
 
 T = TypeVar("T")
 

@@ -34,8 +34,8 @@ from x3drt.core.roles import Sight
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.geo_systems import GeoSystem, geo_system
-from x3drt.geometry.polygons import Offset, recentred
 from x3drt.geometry.rotations import matrix_from_axis_angle
+from x3drt.geometry.shapes.polygons import Offset, recentred
 
 
 class _Placed(dict["X3DGeospatialObject", None]):

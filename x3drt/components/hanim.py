@@ -38,7 +38,7 @@ from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.rotations import matrix_from_axis_angle
-from x3drt.geometry.skinning import Influence, Morph, Pose
+from x3drt.geometry.shapes.skinning import Influence, Morph, Pose
 
 Deformations = dict[X3DDeformableNode, Callable[[Floats], Floats]]
 

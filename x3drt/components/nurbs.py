@@ -13,11 +13,11 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.core.field_types import MFDouble, MFNode, MFVec2d, SFBool, SFFloat, SFInt32, SFNode, SFRotation, SFVec3f
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.geometry import planar
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.mesh import Mesh
-from x3drt.geometry.polygons import recentred
-from x3drt.geometry.splines import Basis, Curve, fit_basis, homogeneous
+from x3drt.geometry.shapes import planar
+from x3drt.geometry.shapes.polygons import recentred
+from x3drt.geometry.shapes.splines import Basis, Curve, fit_basis, homogeneous
 
 
 def list_editors(add: str, remove: str, field: str) -> tuple[Any, Any]:

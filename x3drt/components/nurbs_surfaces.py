@@ -23,14 +23,14 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.core.field_types import MFDouble, MFNode, MFVec2f, SFBool, SFInt32, SFNode, SFVec2f, SFVec3f
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.geometry import extrusion
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.grids import bilinear, unit_square
 from x3drt.geometry.mesh import Mesh, Primitive
-from x3drt.geometry.polygons import Polygons, face_style, recentred
 from x3drt.geometry.runs import grid_triangles
-from x3drt.geometry.splines import Surface, homogeneous
-from x3drt.geometry.trimming import trim_grid
+from x3drt.geometry.shapes import extrusion
+from x3drt.geometry.shapes.polygons import Polygons, face_style, recentred
+from x3drt.geometry.shapes.splines import Surface, homogeneous
+from x3drt.geometry.shapes.trimming import trim_grid
 
 _NO_VALUES = np.zeros(0)
 _FAR = 1e12  # in cells; a contour that reaches further is cut short

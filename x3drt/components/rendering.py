@@ -24,7 +24,7 @@ from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.geometry import runs
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
-from x3drt.geometry.polygons import LINES, NO_INDEX, NO_OFFSET, Offset, Polygons, face_style
+from x3drt.geometry.shapes.polygons import LINES, NO_INDEX, NO_OFFSET, Offset, Polygons, face_style
 
 
 class Coordinate(X3DCoordinateNode, container_field="coord"):

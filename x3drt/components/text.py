@@ -23,9 +23,9 @@ from x3drt.core.field_types import (
 )
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.geometry.fonts import FAMILIES, font
 from x3drt.geometry.mesh import Mesh
-from x3drt.geometry.typesetting import Page, Setting, typeset
+from x3drt.geometry.shapes.fonts import FAMILIES, font
+from x3drt.geometry.shapes.typesetting import Page, Setting, typeset
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ import numpy as np
 from x3drt.geometry.arrays import Array, Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.normals import Smoothing, area_vectors, dot, face_normals, smooth_normals, unit
-from x3drt.geometry.polygons import Binding, Corners, Polygons, Pool
 from x3drt.geometry.runs import fan_triangles, run_starts, segments
-from x3drt.geometry.triangulation import triangulate_faces
+from x3drt.geometry.shapes.polygons import Binding, Corners, Polygons, Pool
+from x3drt.geometry.shapes.triangulation import triangulate_faces
 
 _LARGE = 4096  # numbers in an index; from here on a set is worked on alone, and lends its arrays to its mesh
 _BATCH = 1 << 18  # numbers in the indices of the sets that are worked on together

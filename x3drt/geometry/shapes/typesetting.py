@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.geometry.arrays import Floats
-from x3drt.geometry.fonts import ASCENT, DESCENT, Font, Glyph
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.runs import run_starts
+from x3drt.geometry.shapes.fonts import ASCENT, DESCENT, Font, Glyph
 
 _SHARE_BEFORE_ORIGIN = {"MIDDLE": 0.5, "END": 1.0}
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
-from x3drt.geometry.polygons import NO_OFFSET, Offset
 from x3drt.geometry.runs import segments
+from x3drt.geometry.shapes.polygons import NO_OFFSET, Offset
 
 _SIDES = 48  # straight pieces in a full circle
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from x3drt.geometry.arrays import Floats, Ints
-from x3drt.geometry.filling import fill, outline_edges, trapezoid_triangles
+from x3drt.geometry.shapes.filling import fill, outline_edges, trapezoid_triangles
 
 FAMILIES = {"SERIF": "Serif", "SANS": "Sans", "TYPEWRITER": "Mono"}
 #: How far a line reaches above and below its baseline.

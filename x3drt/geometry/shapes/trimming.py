@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from x3drt.geometry.arrays import Floats, Ints
-from x3drt.geometry.filling import Guard, fill, outline_edges, trapezoid_triangles
 from x3drt.geometry.runs import grid_triangles, run_items
+from x3drt.geometry.shapes.filling import Guard, fill, outline_edges, trapezoid_triangles
 
 
 def trim_grid(rows: int, columns: int, outlines: Sequence[Floats], guard: Guard) -> tuple[Ints, Floats]:

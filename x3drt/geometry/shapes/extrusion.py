@@ -6,9 +6,9 @@ import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints, normalized
 from x3drt.geometry.grids import unit_square
-from x3drt.geometry.polygons import Binding, Polygons, Style
 from x3drt.geometry.rotations import matrix_from_axis_angle
 from x3drt.geometry.runs import separated
+from x3drt.geometry.shapes.polygons import Binding, Polygons, Style
 
 _STRAIGHT = 1e-5  # the sine of a bend that is only the rounding of the points' digits
 _SMALL = 1024  # points; such extrusions come by the thousand, and share their indices
