@@ -8,14 +8,16 @@ import numpy as np
 from tools.benchmarks import harness
 from tools.benchmarks.harness import Figure, Result, benchmark, in_process, megabytes
 
-NODES, PARTICLES, MOVERS, FRAMES = 100_000, 100_000, 10_000, 60
+NODES, PARTICLES, MOVERS = 100_000, 100_000, 10_000
+#: Each median is of at least so many frames and seconds.
+FRAMES, SECONDS = 60, 1
 
 
 def median_seconds(frame):
-    times = []
-    for number in range(FRAMES):
+    times, end = [], time.perf_counter() + SECONDS
+    while len(times) < FRAMES or time.perf_counter() < end:
         began = time.perf_counter()
-        frame(number)
+        frame(len(times))
         times.append(time.perf_counter() - began)
     return statistics.median(times)
 
