@@ -66,20 +66,23 @@ def write_land(folder, depth=2, external=("r1",), **root):
     return put(folder / "tileset.json", tileset(land("r", folder) | {"refine": "REPLACE"} | root))
 
 
-def subtree(tiles, contents, links, views=(), **more):
-    """Each availability is True, False, or the indices that exist. `views` come first among the buffer views."""
+def subtree(tiles, contents, links, views=(), bits=(128, 128), **more):
+    """Each availability is True, False, or the indices that exist. `views` come first among the buffer views.
+
+    `bits` are the lengths of the bitstreams of tiles and of links.
+    """
     views = list(views)
 
-    def availability(given):
+    def availability(given, length=bits[0]):
         if isinstance(given, bool):
             return {"constant": int(given)}
-        views.append(sum(1 << index for index in given).to_bytes(16, "little"))
+        views.append(sum(1 << index for index in given).to_bytes((length + 7) // 8, "little"))
         return {"bitstream": len(views) - 1}
 
     header = {
         "tileAvailability": availability(tiles),
         "contentAvailability": list(map(availability, contents)),
-        "childSubtreeAvailability": availability(links),
+        "childSubtreeAvailability": availability(links, bits[1]),
     }
     starts = np.cumsum([0, *map(len, views)]).tolist()
     header["bufferViews"] = [

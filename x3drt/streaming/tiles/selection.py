@@ -127,12 +127,16 @@ def _allowed(tile: Record, view: Record) -> float:
 
 
 @helper
+def _too_coarse(tile: Record, pixels: float, view: Record, sheltered: bool) -> bool:
+    """To stop at an empty tile for want of memory would leave a hole, so the tile that shelters it stops instead."""
+    return pixels * (view.coarsening if sheltered and not tile.drawable else 1.0) > _allowed(tile, view)
+
+
+@helper
 def _descends(tile: Record, pixels: float, view: Record, sheltered: bool) -> bool:
     if not tile.unopened and tile.first_child == NO_ROW:
         return False
-    if sheltered and not tile.drawable:  # to stop here for want of memory would leave a hole; its shelter stops instead
-        pixels *= view.coarsening
-    return tile.status != BROKEN if tile.link else pixels > _allowed(tile, view)
+    return tile.status != BROKEN if tile.link else _too_coarse(tile, pixels, view, sheltered)
 
 
 @helper
@@ -186,7 +190,8 @@ def _judge(tiles: Array, volumes: Array, tile: Record, view: Record, lists: Arra
     tile.verdict = VISITED if _is_requested(tile, volumes, view) else OUTSIDE_REQUEST
     if tile.verdict == VISITED and tile.parent != NO_ROW:
         parent = tiles[tile.parent]
-        if parent.additive and not parent.link and _pixels(parent.error, tile, volumes, view) <= _allowed(parent, view):
+        adds = parent.additive and not parent.link
+        if adds and not _too_coarse(parent, _pixels(parent.error, tile, volumes, view), view, parent.sheltered):
             tile.verdict = PARENT_SUFFICES
     if tile.verdict == VISITED and tile.link and not (tile.drawable or tile.unopened):
         tile.pin_stamp = serial
