@@ -25,6 +25,7 @@ _HOMES = {
     "load": "api.loading",
     "load_cameras": "api.cameras",
     "load_nodes": "components.registry",
+    "optimize": "operations.optimization.optimizing",
     "replay": "replication.replaying",
     "save": "api.saving",
     "share": "replication.host",
@@ -50,6 +51,7 @@ __all__ = [
     "load_cameras",
     "load_nodes",
     "nodes",
+    "optimize",
     "replay",
     "save",
     "share",
@@ -72,6 +74,7 @@ if TYPE_CHECKING:
     from x3drt.core.diagnostics import Diagnostics, X3DError
     from x3drt.core.scene import Scene
     from x3drt.operations.conversion.converting import convert
+    from x3drt.operations.optimization.optimizing import optimize
     from x3drt.operations.validation.validator import validate
     from x3drt.operations.workbench.events import trace_events
     from x3drt.replication.guest import join

@@ -11,6 +11,7 @@ from pathlib import Path
 from x3drt.api.bundling.store import Progress, Store
 from x3drt.core import urls
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.memory import deep_recursion
 from x3drt.core.node import walk
 from x3drt.core.scene import Scene
 from x3drt.formats.output import replacing
@@ -55,6 +56,9 @@ class Output:
         """Where to write the file for a place. Its name is the same, for writers that go by the suffix."""
         path = self._files[place] = self._workplace / f"{os.getpid()}-{next(self._numbers)}-{posixpath.basename(place)}"
         return path
+
+    def size_of(self, place: str) -> int:
+        return self._files[place].stat().st_size
 
     @contextmanager
     def drafts(self) -> Iterator[Path]:
@@ -108,7 +112,8 @@ def writing(
     try:
         output.check(path)
         workplace.mkdir(parents=True, exist_ok=True)
-        yield output
+        with deep_recursion():
+            yield output
         output.finish(keep_downloads=bool(scene.diagnostics.missing))
         complete = not scene.diagnostics.missing
     except OSError as error:

@@ -1,0 +1,208 @@
+"""Frames of large scenes, rays, texture memory, occlusion, and the main thread while tiles stream in."""
+
+import functools
+import math
+import re
+import statistics
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from tools.benchmarks import harness
+from tools.benchmarks.bench_scenes import scene
+from tools.benchmarks.bench_tiles import flight, tileset
+from tools.benchmarks.harness import SHARED, Figure, Result, benchmark, in_process, megabytes
+
+_WARM_UP = 4  # frames
+
+
+@functools.cache
+def _osg_lines():
+    with harness.scratch() as folder:
+        libraries = "-losg", "-losgUtil", "-losgViewer"
+        harness.output(["g++", "-O2", "-w", SHARED / "peers/osg_timing.cpp", "-o", folder / "osg", *libraries])
+        return harness.output(["xvfb-run", "-a", folder / "osg"])
+
+
+def _osg(run, pattern):
+    return [float(number) for number in re.search(pattern, _osg_lines()).groups()] if run.with_peers else []
+
+
+def _x_ite(run, path, key):
+    lines = run.peer("x3d_timing.mjs", path)
+    return {"X_ITE": Figure(lines[0][key])} if lines and key in lines[0] else {}
+
+
+def _medians(browser, count, *, samples=1, edit=None):
+    """Milliseconds in a frame while the camera sways and the clock runs. The peers do not antialias either."""
+    from x3drt.render.offscreen import OffscreenRenderer
+
+    renderer, rows = OffscreenRenderer(browser.world, samples=samples), []
+    browser.settle(time=0)
+    start = browser.scene_camera()
+    for number in range(_WARM_UP + count):
+        x, y, z = start.position
+        camera = replace(start, position=(x + 0.5 * math.sin(number / 5), y, z))
+        began = time.perf_counter()
+        if edit:
+            edit()
+        browser.update(camera, number / 60)
+        updated = time.perf_counter()
+        renderer.draw(camera)
+        cpu = updated - began + renderer.counters.cpu_time
+        rows.append((time.perf_counter() - began, cpu, browser.statistics.event_time))
+    renderer.close()
+    medians = [1000 * statistics.median(column[_WARM_UP:]) for column in zip(*rows, strict=True)]
+    return dict(zip(("frame", "cpu", "cascade"), medians, strict=True))
+
+
+def frames(path, width, height):
+    import x3drt
+
+    return _medians(x3drt.Browser(x3drt.load(path), size=(int(width), int(height))), 41)
+
+
+@benchmark
+def quads(run):
+    ours = in_process(frames, scene(run, "quads"), 64, 64)
+    peers = {
+        f"OpenSceneGraph, {how}": Figure(ms)
+        for how in ("separate", "merged")
+        for ms in _osg(run, rf"quads, {how}: ([\d.]+)")
+    }
+    yield Result("A frame of 90,000 quads", "ms", Figure(ours["frame"]), peers)
+
+
+@benchmark
+def frame_work(run):
+    path = scene(run, "nodes")
+    ours = in_process(frames, path, 32, 24)
+    yield Result("CPU per frame, `nodes`", "ms", Figure(ours["cpu"]), _x_ite(run, path, "frame_cpu_ms"))
+    path = scene(run, "routes")
+    ours = in_process(frames, path, 32, 24)
+    yield Result("Cascade per frame, `routes`", "ms", Figure(ours["cascade"]), _x_ite(run, path, "cascade_ms"))
+
+
+def cast_rays():
+    """The height field and the kind of rays that OpenSceneGraph is given."""
+    import numpy as np
+
+    import x3drt
+    from x3drt import nodes
+    from x3drt.geometry.grids import grid_triangles
+
+    def seconds(side, count):
+        y, x = np.indices((side, side)).reshape(2, -1)
+        points = nodes.Coordinate(point=np.column_stack([x, y, 20 * np.sin(x * 0.05) * np.cos(y * 0.03)]))
+        ground = nodes.IndexedTriangleSet(index=grid_triangles(side, side).ravel(), coord=points, normalPerVertex=False)
+        places = np.random.default_rng(1).uniform(0, side - 1, (2, count, 2))
+        starts, ends = np.insert(places[0], 2, 100, 1), np.insert(places[1], 2, -30, 1)
+        with x3drt.Browser(x3drt.Scene([nodes.Shape(geometry=ground)])) as browser:
+            began = time.perf_counter()
+            assert browser.raycast(starts, ends - starts).hit.all()
+            return time.perf_counter() - began
+
+    seconds(50, 10)  # loads the kernels
+    return {"ms": 1000 * statistics.median(seconds(708, 100_000) for _ in range(3))}
+
+
+@benchmark
+def rays(run):
+    parts = _osg(run, r"build ([\d.]+) ms, ([\d.]+) us")
+    peers = {"OpenSceneGraph": Figure(parts[0] + 100 * parts[1])} if parts else {}
+    yield Result("Index a million triangles and cast 100,000 rays", "ms", Figure(in_process(cast_rays)["ms"]), peers)
+
+
+def texture_memory(folder):
+    import x3drt
+
+    result = {}
+    for compress in (False, True):
+        with x3drt.Browser(x3drt.load(Path(folder, "tileset.json"))) as browser:
+            browser.render_settings.compress_textures = compress
+            result[str(compress)] = browser.render(flight(folder)[0]).counters.texture_bytes / 2**20
+    return result
+
+
+@benchmark
+def textures(run):
+    ours = in_process(texture_memory, _textured_tileset(run))
+    yield Result("Texture memory, compressed", "MB", Figure(ours["True"]), {"uncompressed": Figure(ours["False"])})
+
+
+def _textured_tileset(run):
+    return run.generated("textured", "tileset.py", "{}", *["--depth", "4", "--content", "unique", "--textured", "1"])
+
+
+def in_the_maze():
+    import x3drt
+    from scenes import maze
+
+    browser = x3drt.Browser(maze.build()[0], size=(640, 360))
+    result = {"drawn": maze.vehicles_drawn(browser, occlusion=True)}
+    for name, browser.render_settings.occlusion in (("default", None), ("off", False)):
+        result[name] = _medians(browser, 11, samples=4)["frame"]
+    return result
+
+
+@benchmark
+def occlusion(run):
+    ours = in_process(in_the_maze)
+    yield Result("Vehicles drawn inside the maze", "vehicles", Figure(ours["drawn"]), {"all": Figure(2000)})
+    yield Result("A frame in the maze", "ms", Figure(ours["default"]), {"without occlusion": Figure(ours["off"])})
+
+
+def stream(url, folder, warm_url):
+    """The wall-clock time of each frame's own work, pauses and waits included, from nothing through the flight."""
+    import x3drt
+
+    with x3drt.Browser(x3drt.load(warm_url)) as browser:
+        browser.render()
+    with harness.scratch() as cache, x3drt.Browser(x3drt.load(url, fetcher=x3drt.UrlFetcher(cache=cache))) as browser:
+        renderer, times, cameras = browser.open_renderer(), [], flight(folder)
+        while len(times) < len(cameras) or browser.world.busy:
+            camera = cameras[min(len(times), len(cameras) - 1)]
+            small, began = replace(camera, size=[side // 8 for side in camera.size]), time.perf_counter()
+            browser.update(camera)
+            updated = time.perf_counter()
+            renderer.draw(small)
+            times.append(1000 * (updated - began + renderer.counters.cpu_time))
+            time.sleep(max(0, began + 1 / 60 - time.perf_counter()))
+        return {"median": statistics.median(times), "p99": statistics.quantiles(times, n=100)[98], "times": times}
+
+
+@benchmark
+def streaming(run):
+    folders = tileset(run, "settle"), tileset(run, "warm")
+    with harness.served(run.folder) as url:
+        urls = [f"{url}/{folder.name}/tileset.json" for folder in folders]
+        ours = in_process(stream, urls[0], folders[0], urls[1])
+    yield Result("Main thread per frame while tiles stream, median", "ms", Figure(ours["median"]))
+    yield Result("Main thread per frame while tiles stream, p99", "ms", Figure(ours["p99"]), {"target": Figure(8)})
+
+
+def move_particles():
+    import numpy as np
+
+    import x3drt
+    from x3drt import nodes
+
+    places = nodes.Coordinate(point=np.random.default_rng(1).normal(size=(100_000, 3)))
+    browser = x3drt.Browser(x3drt.Scene([nodes.Shape(geometry=nodes.PointSet(coord=places))]), size=(64, 64))
+    return _medians(browser, 41, edit=lambda: setattr(places, "point", places.point * np.float32(0.999)))
+
+
+def draw_cloud():
+    import x3drt
+    from scenes import points
+
+    idle, browser = megabytes("VmRSS"), x3drt.Browser(points.build(10_000_000), size=(1280, 720))
+    browser.render_settings.eye_dome = 1
+    return _medians(browser, 1) | {"mb": megabytes() - idle}
+
+
+@benchmark
+def particles(run):
+    yield Result("CPU per frame, 100,000 moving particles", "ms", Figure(in_process(move_particles)["cpu"]))
+    ours = in_process(draw_cloud)
+    yield Result("A frame of ten million points", "ms", Figure(ours["frame"], ours["mb"]))

@@ -1,0 +1,101 @@
+"""The parts of a scene that never move, taken out of their groups."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from x3drt.components.grouping import Group, StaticGroup, Transform
+from x3drt.components.shape import Shape
+from x3drt.core.behaviour import Batch
+from x3drt.core.node import Node, held_nodes, resolve, walk
+from x3drt.core.roles import Geometry, ViewDependent
+from x3drt.core.scene import Scene
+from x3drt.geometry import transforms
+from x3drt.geometry.arrays import Floats
+from x3drt.geometry.mesh import Mesh
+from x3drt.operations.optimization.liberty import Liberty
+from x3drt.runtime.meshes import Meshes
+
+#: A Transform that moves things further stays: the product with another would be written too coarsely.
+_FARTHEST = 1e5
+
+
+class Piece(NamedTuple):
+    """A Shape, or a group that is USEd and so stays whole."""
+
+    node: Any
+    matrix: Floats
+
+    def placed(self) -> Node:
+        if np.array_equal(self.matrix, transforms.IDENTITY):
+            return self.node
+        if np.array_equal(self.matrix[:3, :3], transforms.IDENTITY[:3, :3]):
+            return Transform(translation=self.matrix[:3, 3], children=[self.node])
+        return Transform.from_matrix(self.matrix, (self.node,))
+
+
+class Statics:
+    """A group is static if it holds only shapes and static groups. Lights and sensors so keep their siblings."""
+
+    def __init__(self, scene: Scene, liberty: Liberty) -> None:
+        self.liberty, self._meshes = liberty, Meshes(scene.diagnostics)
+        nodes = list(walk([scene.root]))
+        self._parents = Counter(held for node in nodes for held in held_nodes(node))
+        self._meshes.of([node for node in nodes if isinstance(node, Geometry) and liberty.is_still(node)])
+        movers = Batch([node for node in nodes if type(node) is Transform])
+        matrices = Transform.local_matrices(movers) if movers else np.zeros((0, 4, 4))
+        with np.errstate(all="ignore"):
+            tame = (np.abs(matrices).max((1, 2)) < _FARTHEST) & (np.linalg.det(matrices) != 0)
+        self._matrices = {node: matrix for node, matrix, kept in zip(movers, matrices, tame, strict=True) if kept}
+        self._static: dict[Node, bool] = {}
+        self._bounds: dict[Node, Floats] = {}
+
+    def split(self, members: Iterable[Node]) -> tuple[list[Piece], list[Node]]:
+        """The pieces among some siblings, and the nodes that must stay."""
+        pieces: list[Piece] = []
+        for node in filter(self._is_static, members):
+            self._gather(node, transforms.IDENTITY, pieces)
+        return pieces, [node for node in members if not self._is_static(node)]
+
+    def mesh(self, node: Node) -> Mesh | None:
+        geometry = resolve(getattr(node, "geometry", None), Geometry)
+        return geometry and self._meshes.of([geometry])[0]
+
+    def bounds(self, pieces: list[Piece]) -> Floats:
+        """(n, 2, 3), NaN for a piece that shows nothing."""
+        local = np.array([self._own_bounds(piece.node) for piece in pieces]).reshape(-1, 2, 3)
+        return transforms.transform_bounds(np.array([piece.matrix for piece in pieces]).reshape(-1, 4, 4), local)
+
+    def _own_bounds(self, node: Any) -> Floats:
+        if node not in self._bounds:
+            if type(node) is Shape:
+                boxes = mesh.bounds() if (mesh := self.mesh(node)) else np.full((2, 3), np.nan)
+            else:
+                boxes = self.bounds(
+                    [Piece(one, self._matrices.get(node, transforms.IDENTITY)) for one in node.children]
+                )
+            corners = boxes.reshape(-1, 3)
+            self._bounds[node] = np.array([end.reduce(corners, initial=np.nan) for end in (np.fmin, np.fmax)])
+        return self._bounds[node]
+
+    def _is_static(self, node: Any) -> bool:
+        if node not in self._static:
+            if type(node) is Shape:
+                shaping = node.geometry
+                static = not shaping or (self.liberty.is_still(shaping) and not isinstance(shaping, ViewDependent))
+            else:
+                static = type(node) in (Group, StaticGroup) or node in self._matrices
+                static = static and all(map(self._is_static, node.children))
+            plain = static and node.visible and not (node.bboxDisplay or node.metadata)
+            self._static[node] = plain and node not in self.liberty.pinned
+        return self._static[node]
+
+    def _gather(self, node: Any, matrix: Floats, pieces: list[Piece]) -> None:
+        if type(node) is Shape or self._parents[node] > 1:
+            pieces.append(Piece(node, matrix))
+            return
+        inner = matrix @ self._matrices[node] if node in self._matrices else matrix
+        for child in node.children:
+            self._gather(child, inner, pieces)
