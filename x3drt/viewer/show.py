@@ -88,10 +88,10 @@ class Show:
             return _BUSY_WAIT
         return next_due(world) - time.time()
 
-    def advance(self) -> bool:
+    def advance(self, now: float) -> bool:
         """The first half of a frame. False while selection's kernels are still loading."""
         world, self.eventful = self.world, False
-        world.advance(time.time(), self.browser.settings.upload_time)
+        world.advance(now, self.browser.settings.upload_time)
         return world.tiles is None or SELECTION.ready()
 
     def steer(self, size: Sequence[int], steering: Steering, seconds: float) -> Camera:

@@ -46,6 +46,8 @@ class Hooks:
     before_draw: Callable[[Browser, Camera], Camera] = lambda _, camera: camera
     #: When a picture is ready, panels and all, and about to be shown.
     before_swap: Callable[[], object] = lambda: None
+    #: The scene's time, for a frame's events.
+    clock: Callable[[Browser], float] = lambda _: time.time()
 
 
 def view(
@@ -102,7 +104,7 @@ class Viewer:
         window, show, hud = self._window, self._show, self._hud
         # Depth is read before the scene moves on, while the last picture still stands.
         events = self._take_events()
-        running = show is not None and show.advance()
+        running = show is not None and show.advance(self._hooks.clock(show.browser))
         for event, surface in events:
             self._handle(event, surface, show if running and show and show.camera else None)
         drew = show is not None and running and self._run_scene(show, began)
