@@ -34,6 +34,7 @@ _HOMES = {
     "validate": "operations.validation.validator",
     "tile": "tiling.making",
     "view": "viewer.viewer",
+    "view_shared": "viewer.sharing",
 }
 __all__ = [
     "Browser",
@@ -60,6 +61,7 @@ __all__ = [
     "trace_events",
     "validate",
     "view",
+    "view_shared",
 ]
 
 if TYPE_CHECKING:
@@ -85,6 +87,7 @@ if TYPE_CHECKING:
     from x3drt.streaming.fetcher import UrlFetcher
     from x3drt.streaming.settings import PagerSettings
     from x3drt.tiling.making import tile
+    from x3drt.viewer.sharing import view_shared
     from x3drt.viewer.viewer import view
 else:
 
