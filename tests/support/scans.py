@@ -10,8 +10,7 @@ import pyproj
 
 import x3drt
 from x3drt.api.exporting import nodes_model
-from x3drt.geometry.transforms import transform_points
-from x3drt.tiling.tree import GLTF_FROM_LOCAL
+from x3drt.geometry.transforms import Z_UP_FROM_Y_UP, transform_points
 
 _PLY_TYPES = {"i1": "char", "u1": "uchar", "u2": "ushort", "i4": "int", "f4": "float", "f8": "double"}
 
@@ -67,7 +66,7 @@ class Tile:
         return [tile for tile in self.walk() if not tile.children]
 
     def positions(self, part):
-        return transform_points(GLTF_FROM_LOCAL.T @ part.matrices[0], part.mesh.positions.astype(float))
+        return transform_points(Z_UP_FROM_Y_UP @ part.matrices[0], part.mesh.positions.astype(float))
 
     @property
     def points(self):

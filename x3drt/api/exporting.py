@@ -30,12 +30,12 @@ from x3drt.formats.source import Source
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.runtime.tables import Frames
 from x3drt.runtime.viewpoints import framing_camera, is_z_up
 from x3drt.runtime.world import World
 
 MODEL_SUFFIXES = (".glb", ".obj")
-Y_UP_FROM_Z_UP = transforms.affine([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 #: A view with so many pixels that it calls for the finest tiles.
 _FINEST_VIEW = (10**9, 10**9)

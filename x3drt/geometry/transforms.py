@@ -19,6 +19,11 @@ def affine(linear: ArrayLike, translation: ArrayLike = (0, 0, 0)) -> Floats:
     return matrix
 
 
+#: X3D and glTF have Y up, and 3D Tiles have Z up.
+Z_UP_FROM_Y_UP = affine([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+Y_UP_FROM_Z_UP = affine(Z_UP_FROM_Y_UP[:3, :3].T)
+
+
 def from_flat(numbers: ArrayLike) -> Floats:
     """From 16 numbers with the translation last, the order of X3D, glTF and 3D Tiles alike."""
     numbers = np.asarray(numbers, np.float64)

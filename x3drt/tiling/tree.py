@@ -15,8 +15,6 @@ from x3drt.geometry.transforms import IDENTITY
 from x3drt.geometry.volumes import corners, place_volumes
 from x3drt.tiling.workspace import CONTENT
 
-#: glTF has Y up and tiles have Z up. Content is written as `glb_bytes(model.moved(GLTF_FROM_LOCAL))`.
-GLTF_FROM_LOCAL = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 #: A texel counts as an error of this many times its size: at the usual 16 pixels of error, it then covers two.
 TEXEL_ERROR = 8
 
@@ -48,8 +46,6 @@ class TileTree:
     refine: str
     #: `Placement.frame`.
     frame: Floats
-    #: More members of the tileset's JSON, such as "schema".
-    header: dict[str, Any] = field(default_factory=dict)
 
 
 def box_between(low: ArrayLike, high: ArrayLike) -> list[float]:
@@ -66,7 +62,7 @@ def write_tileset(tree: TileTree, path: Path) -> None:
         "asset": {"version": "1.1", "generator": f"x3drt {VERSION}"},
         "geometricError": max(float(size), 2 * float(tree.root.error), 1.0),
     }
-    path.write_bytes(msgspec.json.encode(header | tree.header | {"root": root}))
+    path.write_bytes(msgspec.json.encode(header | {"root": root}))
 
 
 def _json(tile: TileRecord) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from x3drt.geometry.volumes import REGION
 #: How glTF content is turned, by `contentUpAxis`.
 TO_Z_UP = {
     "X": transforms.affine([[0, 0, -1], [0, 1, 0], [1, 0, 0]]),
-    "Y": transforms.affine([[1, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "Y": transforms.Z_UP_FROM_Y_UP,
 }
 
 

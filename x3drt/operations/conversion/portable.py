@@ -12,7 +12,6 @@ import numpy as np
 from x3drt.api.bundling import volumes
 from x3drt.api.bundling.arranging import ERROR_PER_METRE
 from x3drt.api.bundling.folder import Output
-from x3drt.api.bundling.frames import TO_Z_UP
 from x3drt.api.bundling.store import Progress
 from x3drt.api.bundling.x3d_draft import overview
 from x3drt.components.environmental_sensor import ProximitySensor
@@ -55,14 +54,14 @@ class PortableWriter:
             raise X3DError("GeoLOD needs a tileset that lies on the Earth; use --portable without --geo-lod")
         self._origin = centre
         frame = WGS84.local_frame(centre) if self._on_earth else transforms.affine(np.eye(3), centre)
-        self._local_from_tileset = TO_Z_UP["Y"].T @ transforms.inverse(frame)
+        self._local_from_tileset = transforms.Y_UP_FROM_Z_UP @ transforms.inverse(frame)
 
     def write(self) -> None:
         scene = self._scene([self._top], quote(self._folder) + "/")
         points = transforms.transform_points(self._local_from_tileset, self._corners(self._top))
         bounds = np.array([points.min(0), points.max(0)])
         speed = float(np.linalg.norm(bounds[1] - bounds[0])) / 10
-        view = overview(transforms.transform_bounds(TO_Z_UP["Y"], bounds), TO_Z_UP["Y"].T)
+        view = overview(transforms.transform_bounds(transforms.Z_UP_FROM_Y_UP, bounds), transforms.Y_UP_FROM_Z_UP)
         scene.nodes = [NavigationInfo(speed=speed), view, *scene.nodes]
         if self._on_earth:
             latitude, longitude, height = _geodetic(self._origin)

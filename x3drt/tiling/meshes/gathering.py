@@ -12,14 +12,14 @@ from x3drt.formats.export.model import Part, Surface
 from x3drt.geometry.arrays import Floats, Ints, normalized
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.normals import area_vectors, smooth_normals, unit
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP
 from x3drt.tiling.job import Job
 from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model, with_vertices
 from x3drt.tiling.meshes.topology import distinct_rows
 from x3drt.tiling.placement import Placement, place
 from x3drt.tiling.points.projection import to_local
-from x3drt.tiling.tree import GLTF_FROM_LOCAL
 
-_Y_UP = GLTF_FROM_LOCAL[:3, :3]
+_Y_UP = Y_UP_FROM_Z_UP[:3, :3]
 #: Metres by which placing may move a vertex.
 _TOLERANCE = 1e-4
 _CREASE_ANGLE = np.radians(30)
@@ -63,7 +63,7 @@ def _parts(job: Job) -> list[Part]:
     parts, ups = [], set()
     for path in job.inputs:
         ups.add(up := job.options.up or _usual_up(path, job))
-        model = read_model(path, job.diagnostics).moved(GLTF_FROM_LOCAL.T if up == "y" else np.eye(4))
+        model = read_model(path, job.diagnostics).moved(Z_UP_FROM_Y_UP if up == "y" else np.eye(4))
         if missing := job.diagnostics.missing:
             raise X3DError(f"{path.name} is not whole: {missing[0]}")
         solid = [part for part in model.parts if part.mesh.primitive is Primitive.TRIANGLES]

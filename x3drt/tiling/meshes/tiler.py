@@ -6,6 +6,7 @@ import numpy as np
 
 from x3drt.formats.export.model import Picture
 from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.tiling.job import Job
 from x3drt.tiling.meshes.coarsening import Budget, Loss, write_inner
 from x3drt.tiling.meshes.cropping import Texture, unpack, write_leaf
@@ -13,7 +14,7 @@ from x3drt.tiling.meshes.gathering import gather
 from x3drt.tiling.meshes.partition import Cluster, Partition
 from x3drt.tiling.meshes.pieces import Piece
 from x3drt.tiling.meshes.topology import distinct_rows
-from x3drt.tiling.tree import GLTF_FROM_LOCAL, TEXEL_ERROR, TileRecord, TileTree, box_between
+from x3drt.tiling.tree import TEXEL_ERROR, TileRecord, TileTree, box_between
 
 _BUDGET = Budget(triangles=20_000, texels=2**20)
 #: A picture that is used more often than this is a repeating pattern, which splitting does not make smaller.
@@ -41,7 +42,7 @@ def tile_meshes(job: Job) -> TileTree:
     positions = [np.concatenate([piece.mesh.positions for piece in own]) for own in leaves.values()]
     losses = _coarsen(job, root, _Seams(positions), origin, budget)
     corners = np.array([(rows.min(0), rows.max(0)) for rows in positions]) + origin
-    return TileTree(_record(root, corners @ GLTF_FROM_LOCAL[:3, :3], losses)[0], "REPLACE", placement.frame)
+    return TileTree(_record(root, corners @ Y_UP_FROM_Z_UP[:3, :3], losses)[0], "REPLACE", placement.frame)
 
 
 def _uri(name: str) -> str:

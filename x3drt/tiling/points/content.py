@@ -8,8 +8,7 @@ from x3drt.formats.export.model import Model, Part, Surface
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.geometry.arrays import Array, Floats
 from x3drt.geometry.mesh import Mesh, Primitive
-from x3drt.geometry.transforms import affine
-from x3drt.tiling.tree import GLTF_FROM_LOCAL
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, affine
 
 #: Around their middle, float32 holds points that span so many steps to a quarter of a step.
 _FLOAT32_STEPS = 2**23
@@ -51,6 +50,6 @@ def _part(records: Array, middle: Floats, types: dict[str, str]) -> Part:
         properties[name] = (
             np.nan_to_num(records[name], posinf=0, neginf=0) if types[name] == "float32" else records[name]
         )
-    matrix = affine(np.eye(3), GLTF_FROM_LOCAL[:3, :3] @ middle)
+    matrix = affine(np.eye(3), Y_UP_FROM_Z_UP[:3, :3] @ middle)
     mesh = Mesh(Primitive.POINTS, positions, colors=colors)
     return Part("", mesh, Surface(), matrix[None], [-1], properties if types else None)

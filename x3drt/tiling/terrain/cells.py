@@ -11,6 +11,7 @@ from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain import shapes
 from x3drt.tiling.terrain.ground import Ground, read_ground
@@ -18,7 +19,6 @@ from x3drt.tiling.terrain.layout import Cell, fixed_cells
 from x3drt.tiling.terrain.patches import make_patch, measure
 from x3drt.tiling.terrain.pyramid import report, tile_cells
 from x3drt.tiling.terrain.strips import to_strips
-from x3drt.tiling.tree import GLTF_FROM_LOCAL
 from x3drt.tiling.workspace import CONTENT
 
 _CELLS = 64
@@ -47,8 +47,8 @@ def write(job: Job) -> None:
 
 
 def _overview(scene: Scene) -> Node:
-    points = np.concatenate([shape.geometry.coord.point for shape in cast(Any, scene.nodes)]) @ GLTF_FROM_LOCAL[:3, :3]
-    return overview(np.array([points.min(0), points.max(0)]), GLTF_FROM_LOCAL)
+    points = np.concatenate([shape.geometry.coord.point for shape in cast(Any, scene.nodes)]) @ Y_UP_FROM_Z_UP[:3, :3]
+    return overview(np.array([points.min(0), points.max(0)]), Y_UP_FROM_Z_UP)
 
 
 def _corner(ground: Ground) -> Floats:
@@ -65,7 +65,7 @@ def _make_cell(ground: Ground, cell: Cell, folder: Path, scratch: Path) -> _Made
     if not len(patch.triangles) or (errors := measure(ground, cell, patch)) is None:
         return _Made()
     positions, normals = patch.place(ground)
-    positions, normals = np.array([positions - _corner(ground), normals]) @ GLTF_FROM_LOCAL[:3, :3].T
+    positions, normals = np.array([positions - _corner(ground), normals]) @ Y_UP_FROM_Z_UP[:3, :3].T
     index = to_strips(patch.triangles)
     arrays = shapes.vertex_arrays(ground, cell, patch, normals, folder / f"{_name(cell)}.jpg", True)
     np.savez(

@@ -16,13 +16,13 @@ from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain import shapes
 from x3drt.tiling.terrain.ground import Ground, read_ground
 from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.patches import Patch, make_patch, measure
 from x3drt.tiling.terrain.pyramid import Branch, Made, Order, axes_at, extent_along, grow
-from x3drt.tiling.tree import GLTF_FROM_LOCAL
 from x3drt.tiling.workspace import CONTENT
 
 _TILE_CELLS = 64
@@ -33,7 +33,7 @@ _RANGE = 5
 def write(job: Job) -> None:
     ground = read_ground(job, geographic=True)
     root = grow(job, ground, _TILE_CELLS, _make_tile)
-    view = overview(root.made.extent, GLTF_FROM_LOCAL)
+    view = overview(root.made.extent, Y_UP_FROM_Z_UP)
     write_x3d(Scene([view, _chooser(ground, root, _origin(ground), job.folder, f"{CONTENT}/")]), job.draft)
     job.facts["levels"] = str(sum(1 for path in job.folder.iterdir() if path.is_dir()))
 
@@ -77,7 +77,7 @@ def _make_tile(ground: Ground, order: Order) -> Made | None:
     patch = surface.skirted(cell, order.skirt_depths(ground, errors))
     positions, normals = patch.place(ground)
     arrays = shapes.vertex_arrays(
-        ground, cell, patch, normals @ GLTF_FROM_LOCAL[:3, :3].T, order.path(".jpg"), order.is_leaf
+        ground, cell, patch, normals @ Y_UP_FROM_Z_UP[:3, :3].T, order.path(".jpg"), order.is_leaf
     )
     look, parts = shapes.appearance(ground, f"{cell.row}.jpg"), _geometries(ground, cell, surface, patch, arrays)
     write_x3d(Scene(nodes.Shape(appearance=look, geometry=part) for part in parts), order.path(".x3d"))

@@ -9,13 +9,13 @@ from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.mesh import Mesh, Primitive
-from x3drt.geometry.transforms import affine
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, affine
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain.ground import Ground, read_ground
 from x3drt.tiling.terrain.layout import Cell
 from x3drt.tiling.terrain.patches import Patch, Texture, make_patch, measure
 from x3drt.tiling.terrain.pyramid import Branch, Made, Order, axes_at, extent_along, grow
-from x3drt.tiling.tree import GLTF_FROM_LOCAL, TileRecord, TileTree
+from x3drt.tiling.tree import TileRecord, TileTree
 
 _TILE_CELLS = 256
 
@@ -39,7 +39,7 @@ def _make_tile(ground: Ground, order: Order) -> Made | None:
     if len(patch.triangles):
         centre = (positions.mean(0) / quantum).round() * quantum
         mesh, look = _dressed(patch, positions - centre, normals, patch.texture(ground, order.cell, order.is_leaf))
-        part = Part("", mesh, look, affine(np.eye(3), GLTF_FROM_LOCAL[:3, :3] @ centre)[None], [-1])
+        part = Part("", mesh, look, affine(np.eye(3), Y_UP_FROM_Z_UP[:3, :3] @ centre)[None], [-1])
         order.path(".glb").write_bytes(glb_bytes(Model([part])))
     axes = axes_at(ground, order.cell)
     return Made(errors, len(surface.triangles), axes, extent_along(axes, positions))
@@ -52,7 +52,7 @@ def _quantum(ground: Ground, cell: Cell) -> float:
 
 
 def _dressed(patch: Patch, positions: Floats, normals: Floats, texture: Texture) -> tuple[Mesh, Surface]:
-    turn = GLTF_FROM_LOCAL[:3, :3].T
+    turn = Y_UP_FROM_Z_UP[:3, :3].T
     mesh = Mesh(Primitive.TRIANGLES, (positions @ turn).astype(np.float32), patch.triangles.astype(np.uint32).ravel())
     mesh.normals = (normals @ turn).astype(np.float32)
     if patch.light is not None:
