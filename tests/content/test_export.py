@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import x3drt
 from tests.support.models import QUARTERS, Gltf, corners, drawn, glb_json, image_file, nodes_of, parts_of, tile
-from x3drt.api.exporting import Y_UP_FROM_Z_UP, content_to_glb, export_model, nodes_to_glb, shown_model
-from x3drt.formats.source import Source
+from x3drt.api.exporting import export_model, nodes_model, shown_model
+from x3drt.formats.gltf.writer import glb_bytes
+from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 
 SCENE = """#X3D V4.0 utf8
 DEF Lamp Transform { translation 1 2 3 rotation 1 1 0 1 children [
@@ -121,7 +122,7 @@ def test_any_content_becomes_plain_gltf_in_its_place(load):
     data = tile(
         b"i3dm", {"INSTANCES_LENGTH": 3, "POSITION": np.eye(3, dtype="f4"), "RTC_CENTER": centre}, body=gltf.glb()
     )
-    plain = content_to_glb(Source("file:///a.i3dm", data, x3drt.UrlFetcher(), x3drt.Diagnostics()))
+    plain = glb_bytes(nodes_model(load(data).nodes, x3drt.Diagnostics()))
     document = glb_json(plain)
     assert "extensionsUsed" not in document
     assert [image["mimeType"] for image in document["images"]] == ["image/png"]
@@ -132,9 +133,8 @@ def test_any_content_becomes_plain_gltf_in_its_place(load):
 def test_nodes_go_under_a_matrix(load):
     scene = load(SQUARE)
     x, y, z = drawn(scene).T
-    assert_allclose(
-        drawn(load(nodes_to_glb(scene.nodes, scene.diagnostics, matrix=Y_UP_FROM_Z_UP))), np.c_[x, z, -y], atol=1e-9
-    )
+    turned = nodes_model(scene.nodes, scene.diagnostics).moved(Y_UP_FROM_Z_UP)
+    assert_allclose(drawn(load(glb_bytes(turned))), np.c_[x, z, -y], atol=1e-9)
 
 
 @pytest.mark.parametrize(

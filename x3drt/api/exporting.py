@@ -20,13 +20,12 @@ from x3drt.core.memory import collector_paused
 from x3drt.core.node import Node, resolve
 from x3drt.core.roles import Geometry
 from x3drt.core.scene import Scene
+from x3drt.formats.export import MODEL_SUFFIXES
 from x3drt.formats.export.model import Group, Model, Part
 from x3drt.formats.export.surfaces import Surfaces
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.formats.obj.writer import write_obj
 from x3drt.formats.output import replacing
-from x3drt.formats.scenes import read_scene
-from x3drt.formats.source import Source
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.geometry.ellipsoid import WGS84
@@ -34,8 +33,6 @@ from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.runtime.tables import Frames
 from x3drt.runtime.viewpoints import framing_camera, is_z_up
 from x3drt.runtime.world import World
-
-MODEL_SUFFIXES = (".glb", ".obj")
 
 #: A view with so many pixels that it calls for the finest tiles.
 _FINEST_VIEW = (10**9, 10**9)
@@ -86,21 +83,6 @@ def nodes_model(nodes: Iterable[Node], diagnostics: Diagnostics, fetcher: Fetche
     scene.fetcher = fetcher
     with Browser(scene, fit=False) as browser:
         return _whole_model(browser)
-
-
-def nodes_to_glb(
-    nodes: Iterable[Node],
-    diagnostics: Diagnostics,
-    fetcher: Fetcher | None = None,
-    matrix: Floats = transforms.IDENTITY,
-) -> bytes:
-    """`nodes_model` under a matrix. For the content of a tileset, the matrix is `Y_UP_FROM_Z_UP`."""
-    return glb_bytes(nodes_model(nodes, diagnostics, fetcher).moved(matrix))
-
-
-def content_to_glb(source: Source, matrix: Floats = transforms.IDENTITY) -> bytes:
-    """Tile content of any kind as one plain GLB, in its tile's coordinates under a matrix. Set `source.up_axis`."""
-    return nodes_to_glb(read_scene(source).nodes, source.diagnostics, source.fetcher, matrix)
 
 
 def shown_model(browser: Browser, matrix: Floats = transforms.IDENTITY, planes: Floats | None = None) -> Model:

@@ -12,11 +12,11 @@ from x3drt.api.bundling.store import Progress
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.memory import collector_paused
 from x3drt.core.scene import Scene
+from x3drt.formats.export import MODEL_SUFFIXES
 
 Folders = Iterable[str | os.PathLike[str]]
 
 TILESET_SUFFIXES = (".json", ".3tz")
-MODEL_SUFFIXES = (".glb", ".obj")
 
 
 def save(

@@ -15,11 +15,6 @@ def frame_bounds(bounds: Floats, direction: Floats, angle: float) -> Floats:
     return bounds.mean(0) - normalized(direction) * radius / math.sin(angle / 2)
 
 
-def up_direction(point: Floats, *, z_up: bool) -> Floats:
-    """The way up at a point: away from the Earth if the point is Earth-centred."""
-    return WGS84.local_frame(point)[:3, 2] if WGS84.is_near_surface(point) else np.eye(3)[2 if z_up else 1]
-
-
 def upright_view(bounds: Floats, angle: float, *, z_up: bool) -> Floats:
     """The viewer's frame. Land is seen from the south and above; a Y-up model from the front, unless it is flat."""
     centre, extent = bounds.mean(0), bounds[1] - bounds[0]
