@@ -184,6 +184,12 @@ class Browser(Queries, Interaction):
             self._renderer = OffscreenRenderer(self.world)
         return self._renderer
 
+    def close_renderer(self) -> None:
+        """Frees what `render` holds on the GPU, until it is next called."""
+        if self._renderer is not None:
+            self._renderer.close()
+            self._renderer = None
+
     def explain(self, uri: str) -> "list[Explanation]":
         """Why the tiles whose content is this file, named as in `shown`, were or were not drawn in the last frame."""
         from x3drt.runtime.explanations import explain
@@ -196,11 +202,10 @@ class Browser(Queries, Interaction):
 
     def close(self) -> None:
         if self._world is not None:
-            if self._renderer is not None:
-                self._renderer.close()
+            self.close_renderer()
             self._world.close()
             self._workers.close()
-            self._world = self._renderer = None
+            self._world = None
 
 
 def picture_of(scene: Scene) -> "Frame":
