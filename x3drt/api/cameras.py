@@ -4,7 +4,8 @@ import json
 import os
 
 from x3drt.core import urls
-from x3drt.core.diagnostics import Place, X3DError, did_you_mean
+from x3drt.core.diagnostics import Diagnostics, Place, X3DError, did_you_mean
+from x3drt.formats.source import Source
 from x3drt.runtime.camera import Camera
 from x3drt.streaming.fetcher import UrlFetcher
 
@@ -16,16 +17,20 @@ _KEYS = {name: name for name in ("position", "direction", "up", "fovy", "size")}
 
 def load_cameras(source: str | os.PathLike[str]) -> list[Camera]:
     """Reads a list of `{position, direction, up, fovy, size, maxScreenSpaceError}`, or one such object."""
-    url = urls.from_source(source)
+    return read_cameras(Source.fetch(urls.from_source(source), UrlFetcher(), Diagnostics()))
+
+
+def read_cameras(source: Source) -> list[Camera]:
+    url = source.url
     try:
-        entries = json.loads(UrlFetcher().fetch(url).data)
-    except ValueError as error:
+        entries = json.loads(source.data)
+    except (ValueError, RecursionError) as error:
         raise X3DError(f"not JSON: {getattr(error, 'msg', error)}", Place(url, getattr(error, "lineno", 0))) from None
     cameras = []
     for index, entry in enumerate(entries if isinstance(entries, list) else [entries]):
         try:
             cameras.append(_camera(entry))
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise X3DError(f"camera {index}: {error}", Place(url)) from None
     return cameras
 

@@ -1,5 +1,6 @@
 """The `x3drt` command."""
 
+import errno
 import gc
 import os
 import pkgutil
@@ -10,6 +11,7 @@ import click
 
 from x3drt.cli import commands
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.interrupts import ending_promptly
 from x3drt.core.version import VERSION
 
 
@@ -54,6 +56,10 @@ def _in_one_line(error: Exception) -> str:
     from x3drt.components.plugins import plugin_fault
 
     known = error if isinstance(error, X3DError) else plugin_fault(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        return f"cannot write: {error.strerror}"
     return str(known or f"unexpected {type(error).__name__}: {error} (--debug shows where)")
 
 
@@ -63,7 +69,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 20, 20)  # scenes are many long-lived objects and few cycles
     try:
-        x3drt(arguments, "x3drt")
+        with ending_promptly():
+            x3drt(arguments, "x3drt")
     except Exception as error:
         if "--debug" in sys.argv:
             raise

@@ -25,6 +25,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
                     *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
                 )
                 bars.append((stack.enter_context(bar), bar.add_task(label)))
+                bar.console.show_cursor()  # or a kill would leave the terminal without one
             for bar, task in bars:
                 bar.update(task, completed=done, total=done + left)
 

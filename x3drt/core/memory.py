@@ -1,8 +1,28 @@
-"""Keeping Python's cycle collector out of bulk work."""
+"""Keeping Python's cycle collector and its recursion limit out of bulk work."""
 
 import gc
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+#: Several calls for each level of a tree that is 1,000 deep, and well within a thread's stack.
+_DEEP_CALLS = 8_000
+_lock = threading.Lock()
+_limits_before: list[int] = []
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """For code that must recurse through a tree, as JSON's decoder does. Any thread may use it."""
+    with _lock:
+        _limits_before.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_limits_before[0], _DEEP_CALLS))
+    try:
+        yield
+    finally:
+        with _lock:
+            sys.setrecursionlimit(_limits_before.pop())
 
 
 @contextmanager

@@ -2,15 +2,45 @@
 
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own raises errors on a full disk or a damaged file. The kernel can always be compiled instead."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*arguments)
+
+
+def _cached(**options: Any) -> Callable[[Any], Any]:
+    def declare(function: Any) -> Any:
+        dispatcher = njit(**options)(function)
+        with suppress(RuntimeError):  # no folder can be written to
+            dispatcher._cache = _Cache(function)
+        return dispatcher
+
+    return declare
+
 
 #: Called from Python, and kept on disk once compiled.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+kernel = _cached(nogil=True, error_model="numpy")
 #: For a kernel of well under a millisecond that makes no arrays: getting the GIL back from a worker can take five.
-brief_kernel = njit(cache=True, error_model="numpy", _nrt=False)
+brief_kernel = _cached(error_model="numpy", _nrt=False)
 #: Called only by kernels, and makes no arrays. It compiles faster, and counts no references in inner loops.
 helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 

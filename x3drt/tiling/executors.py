@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from x3drt.core.diagnostics import X3DError
+from x3drt.core.interrupts import held_back
 
 _IDLE_SECONDS = 30  # so that workers do not outlive a job that was killed
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -23,6 +24,8 @@ def local_processes(count: int) -> Iterator[tuple[Executor, int]]:
 
     executor = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
     try:
+        with held_back():  # the workers start here; Ctrl-C is for their parent, which ends them
+            executor.submit(int)
         yield executor, count
     finally:
         executor.shutdown(kill_workers=True)

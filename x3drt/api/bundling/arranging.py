@@ -20,6 +20,7 @@ from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.expansion import check_instances
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.tileset import values
@@ -51,6 +52,7 @@ class Arranger:
         self._usual_pivot = IDENTITY
 
     def root(self) -> Tile:
+        check_instances(self._scene.nodes)
         found = self._gatherer.gather(self._scene.nodes, (self._scene.url,), open_tilesets=True)
         turn = self.turn = tileset_from_scene(self._scene.nodes, found.trees)
         if turn is TO_Z_UP["Y"]:

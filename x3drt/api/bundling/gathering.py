@@ -11,8 +11,10 @@ from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, Severity, X3DError
-from x3drt.core.node import Node, resolve
+from x3drt.core.expansion import check_instances
+from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import ALL_MEMBERS, Grouping
+from x3drt.formats.lineage import Lineage
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.tileset.notes import ORIGINAL, notes_of
 from x3drt.geometry import transforms
@@ -53,7 +55,7 @@ class Gatherer:
     def __init__(self, store: Store, home: str) -> None:
         self._store, self._home = store, home
         self._leading: dict[Node, bool] = {}
-        self._entered = 0
+        self._entered, self._lineage = 0, Lineage()
 
     def gather(
         self, nodes: Iterable[Node | None], within: tuple[str, ...], *, open_tilesets: bool, open_files: bool = True
@@ -95,7 +97,11 @@ class Gatherer:
             if asset.url in placed.within:
                 raise X3DError("includes itself, directly or through other files", Place(asset.url))
             limits.INLINE_NESTING.check(len(placed.within), Place(asset.url))
+            self._lineage.foresee(asset.url)
             scene = read_scene(self._store.source(asset))
+            if not paths.is_data(text):
+                self._lineage.enter(asset.url, inline.source_url, walk(scene.nodes, running=True))
+            check_instances(scene.nodes)
         except X3DError as error:
             self._store.diagnostics.report(Severity.MISSING, error.message, error.place)
             return []

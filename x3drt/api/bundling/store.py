@@ -76,7 +76,7 @@ class Store:
         if not urls.is_local(url):
             return ""
         try:
-            path = os.path.realpath(urls.to_path(outer_url(url)))
+            path = os.path.realpath(urls.find_file(outer_url(url)))
         except ValueError:
             raise X3DError("no such file", Place(url)) from None
         self.inputs.add(path)

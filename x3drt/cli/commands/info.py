@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from x3drt.cli.options import with_fetcher
+from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, X3DError
 
 if TYPE_CHECKING:
@@ -24,10 +25,11 @@ def command(files: tuple[str, ...], as_json: bool, fetcher: Any) -> None:
 
     failed = False
     for file in files:
+        name = urls.display(file) if file.lower().startswith(("http:", "https:")) else file
         try:
-            facts = {"file": file, **_facts(load(file, fetcher=fetcher, diagnostics=Diagnostics())), "error": None}
+            facts = {"file": name, **_facts(load(file, fetcher=fetcher, diagnostics=Diagnostics())), "error": None}
         except X3DError as error:
-            failed, facts = True, {"file": file, "nodes": {}, "routes": 0, "error": str(error)}
+            failed, facts = True, {"file": name, "nodes": {}, "routes": 0, "error": str(error)}
             click.echo(f"error: {error}", err=True)
         if as_json:
             click.echo(json.dumps(facts))

@@ -1,6 +1,7 @@
 """`.3tz`: a tileset and its files in one zip archive, whose members have URLs such as `city.3tz/tileset.json`."""
 
 import io
+import os
 import re
 import threading
 import zlib
@@ -10,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import unquote
 
-from x3drt.core import limits, urls
+from x3drt.core import urls
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.fetching import Download, Fetcher
 from x3drt.core.scene import Scene
-from x3drt.formats.source import Source, inflate
+from x3drt.formats.source import Source, check_unpacked, checked_within, inflate
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -74,11 +75,11 @@ class ArchiveFetcher:
 
     def _open(self, url: str) -> "ZipFile":
         local = urls.is_local(url)
-        return _open(urls.to_path(url) if local else io.BytesIO(self.plain.fetch(url, self._referrer).data), url)
+        return _open(urls.find_file(url) if local else io.BytesIO(self.plain.fetch(url, self._referrer).data), url)
 
 
 def _may_open(url: str, referrer: str) -> bool:
-    return (not referrer or urls.is_local(referrer)) and urls.to_path(url).is_file()
+    return (not referrer or urls.is_local(referrer)) and os.path.isfile(urls.find_file(url))  # noqa: PTH113 - it takes any name
 
 
 def _open(file: Path | BinaryIO, url: str) -> "ZipFile":
@@ -91,16 +92,19 @@ def _open(file: Path | BinaryIO, url: str) -> "ZipFile":
 
 
 def _member(archive: "ZipFile", name: str, url: str) -> bytes:
-    import lzma
     import zipfile
 
     try:
         entry = archive.getinfo(name)
-        limits.FILE_BYTES.check(entry.file_size, Place(url))
-        return archive.read(entry)
+        if entry.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):  # nothing bounds what these unpack
+            raise X3DError("is packed with bzip2 or LZMA, which .3tz does not allow", Place(url))
+        packed_size = min(entry.compress_size, archive.start_dir - entry.header_offset)
+        check_unpacked(entry.file_size, packed_size, url)
+        with archive.open(entry) as file:
+            return checked_within(file.read(entry.file_size), packed_size, url)
     except KeyError:
         raise X3DError("no such file in the archive", Place(url)) from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError, OverflowError) as error:
         raise X3DError(f"cannot be unpacked: {error}", Place(url)) from None
 
 

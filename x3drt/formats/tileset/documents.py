@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.memory import deep_recursion
 
 Json = dict[str, Any]
 
@@ -51,6 +52,7 @@ def plain(value: Any, url: str) -> Any:
     return _decode(msgspec.json.Decoder(), msgspec.json.encode(value), url) if type(value) in (list, dict) else value
 
 
+@deep_recursion()
 def encode(document: Json) -> bytes:
     """Indented, unless it is too large for anyone to read."""
     text = msgspec.json.encode(document)
@@ -67,7 +69,11 @@ def _utf8(data: bytes, url: str) -> bytes:
 
 def _decode(decoder: msgspec.json.Decoder[Any], text: bytes | msgspec.Raw, url: str) -> Any:
     try:
-        return decoder.decode(text)
+        try:
+            return decoder.decode(text)
+        except RecursionError:
+            with deep_recursion():
+                return decoder.decode(text)
     except RecursionError:
         raise X3DError("the JSON is nested too deeply", Place(url)) from None
     except (msgspec.DecodeError, UnicodeError) as error:

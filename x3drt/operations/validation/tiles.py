@@ -13,9 +13,11 @@ from x3drt.components.tile import Tile
 from x3drt.core import limits
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, Severity
+from x3drt.core.expansion import check_instances
 from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Geometry, Grouping
 from x3drt.core.scene import Scene
+from x3drt.formats.lineage import Lineage
 from x3drt.geometry import containment, transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.containment import Volume
@@ -57,10 +59,12 @@ class TileChecker:
     def __init__(self, files: Files, check_content: Callable[[Scene], None]) -> None:
         self._files, self._check_content = files, check_content
         self._reported: set[tuple[Tile, str]] = set()
+        self._lineage = Lineage()
 
     def check(self, scene: Scene) -> None:
         """Every tree of the scene, through all its files."""
         tiles = _outermost_tiles(scene)
+        check_instances(tiles)
         waiting = [_Visit(tile, transforms.IDENTITY, None, None, (scene.url,)) for tile in reversed(tiles)]
         with np.errstate(all="ignore"):
             while waiting:
@@ -106,6 +110,9 @@ class TileChecker:
         if content.url in visit.files and any(not url.startswith("data:") for url in inline.url):
             self._report(holder, Severity.ERROR, "its content includes a file that includes it")
             return
+        if not any(url.startswith("data:") for url in inline.url):
+            self._lineage.enter(content.url, inline.source_url, walk(content.nodes, running=True))
+        check_instances(content.nodes)
         self._check_content(content)
         yield from (_Visit(root, visit.matrix, holder, None, (*visit.files, content.url)) for root in content.nodes)
 

@@ -11,6 +11,7 @@ from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, Problem, Severity, X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.field_types import MFString
+from x3drt.core.memory import deep_recursion
 from x3drt.core.node import Node, walk
 from x3drt.core.scene import Scene
 from x3drt.operations.validation.files import Files
@@ -28,7 +29,8 @@ def validate(source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, 
     diagnostics, url = Diagnostics(None), urls.from_source(source)
     files = Files(fetcher or UrlFetcher(), diagnostics, remote or not urls.is_local(url))
     try:
-        _Validator(files).run(files.read_top(url))
+        with deep_recursion():
+            _Validator(files).run(files.read_top(url))
     except X3DError as error:
         diagnostics.error(error.message, error.place)
     order = {

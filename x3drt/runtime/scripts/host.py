@@ -71,6 +71,7 @@ class Host:
 
     def __init__(self, world: "World", handles: values.Handles) -> None:
         self._world, self._handles = world, handles
+        self._stand_ins: dict[str, Scene] = {}
 
     def answer(self, request: str, *given: Any) -> tuple[str | None, Any]:
         """An error's text and a result. Whatever a script passes, the worst outcome is an exception in the script."""
@@ -239,9 +240,16 @@ class Host:
         return Source(url, data, self._world.fetcher, self._world.diagnostics)
 
     def _current_scene(self) -> Scene:
-        """That of the file in which the Script is written, if that file is running as a scene; else the top one."""
-        url = self.script.node.source_url
-        return next((scene for scene in _scenes_from(self._world.scene) if scene.url == url), self._world.scene)
+        """That of the file in which the Script is written, if that file is running as a scene; else the top one.
+
+        The nodes of a local scene may read local files, so a prototype from the network gets an empty one instead.
+        """
+        url, top = self.script.node.source_url, self._world.scene
+        if url and not urls.is_local(url) and (urls.is_local(top.url) or not top.url):
+            fallback = self._stand_ins.setdefault(url, Scene(url=url, diagnostics=top.diagnostics))
+        else:
+            fallback = top
+        return next((scene for scene in _scenes_from(top) if scene.url == url), fallback)
 
     def _node(self, handle: int) -> Node:
         return self._handles.get(handle, Node)
