@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import x3drt
-from x3drt.core.editing import held_nodes
+from x3drt.core.editing import filled_fields
 
 PATIENCE = 90
 
@@ -37,7 +37,7 @@ def digest(scene):
     numbers, order = {scene.root: 0}, [scene.root]
     lines = []
     for node in order:
-        held = [(field.name, nodes) for field, nodes in held_nodes(node)]
+        held = [(field.name, nodes) for field, nodes in filled_fields(node)]
         for other in [other for _, nodes in held for other in nodes]:
             if other not in numbers:
                 numbers[other] = len(order)

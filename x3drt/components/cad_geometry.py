@@ -11,7 +11,7 @@ from x3drt.components.grouping import X3DBoundedObject, X3DGroupingNode, X3DTran
 from x3drt.core.field_types import MFInt32, MFNode, SFNode, SFString
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.core.node import Node
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
+from x3drt.core.roles import Grouping
 from x3drt.geometry.arrays import Ints
 from x3drt.geometry.runs import separated
 from x3drt.geometry.shapes.polygons import Polygons, face_style
@@ -36,9 +36,6 @@ class CADFace(X3DProductStructureChildNode, X3DBoundedObject, Grouping):
 
     def group_members(self) -> Sequence[Node]:
         return () if self.shape is None else (self.shape,)
-
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
 
 
 class CADLayer(X3DGroupingNode, component="CADGeometry"):

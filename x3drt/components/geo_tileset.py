@@ -12,7 +12,7 @@ from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import MFString, SFFloat, SFNode
 from x3drt.core.fields import INITIALIZE_ONLY, Field
 from x3drt.core.node import Node
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
+from x3drt.core.roles import Grouping
 from x3drt.core.routes import Route
 
 
@@ -32,9 +32,6 @@ class GeoTileset(X3DChildNode, X3DBoundedObject, Grouping, component="Tiles"):
 
     def group_members(self) -> Sequence[Node]:
         return (self._tile,)
-
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
 
     @classmethod
     def on_start(cls, nodes: Batch[Any], context: Context) -> None:

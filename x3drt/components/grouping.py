@@ -7,9 +7,27 @@ from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import MFNode, SFBool, SFInt32, SFRotation, SFVec3f
 from x3drt.core.fields import INITIALIZE_ONLY, INPUT_ONLY, Field
 from x3drt.core.node import Node
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
+from x3drt.core.roles import NO_MEMBER, Grouping
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
+
+
+def list_editors(add: str, remove: str, field: str) -> tuple[Any, Any]:
+    """The handlers of the events that add nodes to a field and remove them from it."""
+
+    def store(node: Node, nodes: list[Node], context: Context) -> None:
+        node.__dict__[field] = tuple(nodes)  # at once, since another edit may arrive before the event does
+        context.emit(node, field, nodes)
+
+    def add_nodes(node: Node, added: tuple[Node, ...], context: Context) -> None:
+        present = set(held := getattr(node, field))
+        store(node, [*held, *(new for new in dict.fromkeys(added) if new not in present)], context)
+
+    def remove_nodes(node: Node, removed: tuple[Node, ...], context: Context) -> None:
+        gone = set(removed)
+        store(node, [kept for kept in getattr(node, field) if kept not in gone], context)
+
+    return on(add)(add_nodes), on(remove)(remove_nodes)
 
 
 class X3DBoundedObject(Node, component="Grouping"):
@@ -27,25 +45,7 @@ class X3DGroupingNode(X3DChildNode, X3DBoundedObject, Grouping, component="Group
     def group_members(self) -> tuple[Node, ...]:
         return self.children
 
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
-
-    @on("addChildren")
-    def _add_children(self, nodes: tuple[Node, ...], context: Context) -> None:
-        present = set(self.children)
-        self._replace_children(
-            [*self.children, *(node for node in dict.fromkeys(nodes) if node not in present)], context
-        )
-
-    @on("removeChildren")
-    def _remove_children(self, nodes: tuple[Node, ...], context: Context) -> None:
-        gone = set(nodes)
-        self._replace_children([child for child in self.children if child not in gone], context)
-
-    def _replace_children(self, children: list[Node], context: Context) -> None:
-        # Stored at once, since another addChildren may arrive before the event below does.
-        self.__dict__["children"] = tuple(children)
-        context.emit(self, "children", children)
+    _add, _remove = list_editors("addChildren", "removeChildren", "children")
 
 
 class Group(X3DGroupingNode):
@@ -57,9 +57,6 @@ class StaticGroup(X3DChildNode, X3DBoundedObject, Grouping, component="Grouping"
 
     def group_members(self) -> tuple[Node, ...]:
         return self.children
-
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
 
 
 class X3DTransformFields(Node):

@@ -34,7 +34,7 @@ from x3drt.core.field_types import (
 )
 from x3drt.core.fields import INPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
+from x3drt.core.roles import Grouping
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.rotations import matrix_from_axis_angle
@@ -180,9 +180,6 @@ class HAnimHumanoid(X3DDeformerNode, X3DTransformFields, X3DChildNode, X3DBounde
 
     def group_members(self) -> Sequence[Node]:
         return *self.skeleton, *self.skin, *self.viewpoints
-
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
 
     def joint_parents(self) -> dict[HAnimJoint, HAnimJoint | None]:
         """The joints of the skeleton, each after its parent."""

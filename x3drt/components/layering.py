@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from x3drt.components.core import X3DBindableNode
-from x3drt.components.grouping import X3DGroupingNode
+from x3drt.components.grouping import X3DGroupingNode, list_editors
 from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import MFFloat, MFInt32, MFNode, MFString, SFBool, SFInt32, SFNode
 from x3drt.core.fields import INPUT_ONLY, Field
 from x3drt.core.node import Node, resolve, walk
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping
+from x3drt.core.roles import Grouping
 
 
 class X3DViewportNode(X3DGroupingNode, component="Layering"):
@@ -35,9 +35,6 @@ class X3DLayerNode(Grouping, component="Layering"):
 
     table_role = "layer"
 
-    def chosen_member(self) -> int:
-        return ALL_MEMBERS if self.visible else NO_MEMBER
-
 
 class Layer(X3DLayerNode, container_field="layers"):
     addChildren = Field(MFNode, access=INPUT_ONLY, accepts="X3DChildNode")
@@ -47,10 +44,7 @@ class Layer(X3DLayerNode, container_field="layers"):
     def group_members(self) -> Sequence[Node]:
         return self.children
 
-    # A Layer edits its children as a Group does, but may not stand where a Group can.
-    _add_children = X3DGroupingNode._add_children
-    _remove_children = X3DGroupingNode._remove_children
-    _replace_children = X3DGroupingNode._replace_children
+    _add, _remove = list_editors("addChildren", "removeChildren", "children")
 
 
 class LayerSet(Grouping, component="Layering"):

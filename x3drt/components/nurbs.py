@@ -6,7 +6,7 @@ import numpy as np
 
 from x3drt.components.core import X3DChildNode
 from x3drt.components.geometry_base import X3DCoordinateNode, X3DGeometryNode
-from x3drt.components.grouping import X3DBoundedObject
+from x3drt.components.grouping import X3DBoundedObject, list_editors
 from x3drt.core import limits
 from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.diagnostics import X3DError
@@ -18,22 +18,6 @@ from x3drt.geometry.mesh import Mesh
 from x3drt.geometry.shapes import planar
 from x3drt.geometry.shapes.polygons import recentred
 from x3drt.geometry.shapes.splines import Basis, Curve, fit_basis, homogeneous
-
-
-def list_editors(add: str, remove: str, field: str) -> tuple[Any, Any]:
-    """The handlers of the events that add nodes to a field and remove them from it."""
-
-    def store(node: Node, nodes: list[Node], context: Context) -> None:
-        node.__dict__[field] = tuple(nodes)  # at once, since another edit may arrive before the event does
-        context.emit(node, field, nodes)
-
-    def add_nodes(node: Node, added: tuple[Node, ...], context: Context) -> None:
-        store(node, list(dict.fromkeys(getattr(node, field) + added)), context)
-
-    def remove_nodes(node: Node, removed: tuple[Node, ...], context: Context) -> None:
-        store(node, [kept for kept in getattr(node, field) if kept not in removed], context)
-
-    return on(add)(add_nodes), on(remove)(remove_nodes)
 
 
 def basis(order: int, controls: Floats, knots: Floats, closed: bool) -> tuple[Basis, Floats]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from x3drt.components.geometry_base import X3DPolygonalGeometryNode, remembered, textures_in
+from x3drt.components.grouping import list_editors
 from x3drt.components.nurbs import (
     Contour2D,
     NurbsCurve,
@@ -14,7 +15,6 @@ from x3drt.components.nurbs import (
     X3DParametricGeometryNode,
     basis,
     control_points,
-    list_editors,
     sample_count,
 )
 from x3drt.core import limits

@@ -98,7 +98,7 @@ class Editing:
 
     def _holders(self, node: Node) -> list[tuple[Node, Field[Any]]]:
         with self.lock:
-            found = [(one, field) for one in walk([self.root]) for field, held in held_nodes(one) if node in held]
+            found = [(one, field) for one in walk([self.root]) for field, held in filled_fields(one) if node in held]
         if not found:
             raise ValueError(f"{node} is not in the scene")
         return found
@@ -109,7 +109,7 @@ class Editing:
             if len(others) > 1 and not field.type.many:
                 raise ValueError(f"{parent.type_name}.{field.name} holds one node, not {len(others)}")
         for parent, field in holders:
-            held = dict(held_nodes(parent))[field]
+            held = dict(filled_fields(parent))[field]
             kept = [one for old in held for one in (others if old is node else [old])]
             parent.set_field(field, kept if field.type.many else next(iter(kept), None))
 
@@ -121,7 +121,7 @@ class Editing:
             route.disconnect()
 
 
-def held_nodes(node: Node) -> Iterator[tuple[Field[Any], Sequence[Node]]]:
+def filled_fields(node: Node) -> Iterator[tuple[Field[Any], Sequence[Node]]]:
     """The node's fields that hold nodes now, each with those nodes."""
     for field in node.node_fields.values():
         if field.holds_nodes and field.initializable and (value := getattr(node, field.attribute)):
@@ -136,7 +136,7 @@ def _children(node: Node) -> tuple[Node, ...]:
 
 def _outline(root: Node, depth: int | None) -> Iterator[str]:
     def below(node: Node, level: int) -> list[tuple[Node, str, int]]:
-        labels = [("" if field.name == "children" else field.name + " ", held) for field, held in held_nodes(node)]
+        labels = [("" if field.name == "children" else field.name + " ", held) for field, held in filled_fields(node)]
         return [(child, label, level) for label, held in labels for child in held][::-1]
 
     stack, seen = below(root, 0), set()

@@ -35,7 +35,12 @@ class Grouping(Node):
 
     def chosen_member(self) -> int:
         """The index of the one member to show, `ALL_MEMBERS` or `NO_MEMBER`."""
-        return ALL_MEMBERS
+        return ALL_MEMBERS if getattr(self, "visible", True) else NO_MEMBER
+
+    def chosen_members(self) -> Sequence[Node]:
+        """Those that `chosen_member` lets through."""
+        choice = self.chosen_member()
+        return self.group_members() if choice == ALL_MEMBERS else self.group_members()[max(choice, 0) : choice + 1]
 
     def detail_levels(self) -> Levels | None:
         """For queries, which want the finest level whatever the viewer sees."""

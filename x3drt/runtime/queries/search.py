@@ -18,7 +18,7 @@ from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.node import Node, resolve, walk
-from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Levels, LoadState
+from x3drt.core.roles import NO_MEMBER, Grouping, Levels, LoadState
 from x3drt.core.scene import SceneRoot
 from x3drt.geometry import bvh, transforms
 from x3drt.geometry.arrays import Floats, Ints
@@ -207,10 +207,8 @@ def _pages(levels: Levels) -> bool:
 
 def _probed_members(group: Grouping) -> Iterable[Node]:
     """Those that belong to the same piece as the group."""
-    levels, choice = group.detail_levels(), group.chosen_member()
-    if choice == NO_MEMBER or levels is not None:
-        return ()  # levels either have no files, or are pieces of their own
-    return group.group_members() if choice == ALL_MEMBERS else group.group_members()[choice : choice + 1]
+    # Levels either have no files, or are pieces of their own.
+    return group.chosen_members() if group.detail_levels() is None else ()
 
 
 def _choose_finest(tables: SceneTables) -> list[tuple[int, Levels]]:
