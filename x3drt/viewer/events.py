@@ -10,6 +10,10 @@ class Motion(NamedTuple):
     y: float
 
 
+class Leave(NamedTuple):
+    """The pointer has gone over a panel."""
+
+
 class Button(NamedTuple):
     button: int
     pressed: bool
@@ -38,4 +42,4 @@ class Drop(NamedTuple):
     path: str
 
 
-Event = Motion | Button | Wheel | Key | Character | Drop
+Event = Motion | Leave | Button | Wheel | Key | Character | Drop

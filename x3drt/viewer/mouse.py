@@ -47,7 +47,6 @@ class Mouse:
             self._show.navigator.drag(self._gesture, x, y, x - old_x, y - old_y)
 
     def leave(self) -> None:
-        """The pointer has gone over a panel."""
         if self.sensors:
             self._show.browser.point(math.nan, math.nan, False, self._show.camera)
         self.sensors, self._unfelt = (), False

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 #: Seconds between frames that draw nothing, while the scene runs or loads.
 _BUSY_WAIT = 1 / 60
+#: Where drawing is slow, uploads get this share of a frame's time, or loading would wait on the drawing.
+_UPLOAD_SHARE = 0.25
 #: A longer frame moves the viewer no further.
 _LONGEST_STEP = 0.25
 #: Pixels around the pointer to look for a surface at, so that points and lines can be aimed at too.
@@ -71,7 +73,7 @@ class Show:
         self._dirty, self._frozen_reach = True, 1.0
         self._looked: object = None
         self._drawn: object = None
-        self._credited = -1
+        self._credited, self._size_before = -1, browser.size
         self._hooks: list[tuple[list[Any], Callable[..., None]]] = [
             (self.world.cascade.watchers, self._notice),
             (self.world.on_touch, self._invalidate),
@@ -91,7 +93,8 @@ class Show:
     def advance(self, now: float) -> bool:
         """The first half of a frame. False while selection's kernels are still loading."""
         world, self.eventful = self.world, False
-        world.advance(now, self.browser.settings.upload_time)
+        last_frame = self.times[-1].whole if self.times else 0
+        world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
         return world.tiles is None or SELECTION.ready()
 
     def steer(self, size: Sequence[int], steering: Steering, seconds: float) -> Camera:
@@ -136,7 +139,7 @@ class Show:
             )
 
     def close(self) -> None:
-        self.world.cascade.on_post = None
+        self.world.cascade.on_post, self.browser.size = None, self._size_before
         for listeners, hook in self._hooks:
             listeners.remove(hook)
         self.navigator.close()

@@ -21,7 +21,7 @@ from x3drt.runtime.camera import Camera
 from x3drt.streaming.settings import PagerSettings
 from x3drt.viewer.commands import COMMANDS
 from x3drt.viewer.desk import Desk
-from x3drt.viewer.events import Button, Character, Drop, Event, Key, Motion, Wheel
+from x3drt.viewer.events import Button, Character, Drop, Event, Key, Leave, Motion, Wheel
 from x3drt.viewer.keyboard import Keyboard
 from x3drt.viewer.mouse import Mouse
 from x3drt.viewer.opening import Address
@@ -63,6 +63,8 @@ def view(
     A Browser keeps its own settings and callbacks, and stays open. A path or URL is read while the window is up, and
     again when it changes.
     """
+    if isinstance(subject, Browser):
+        subject.close_renderer()  # its context and the window's cannot take turns on one thread
     with ExitStack() as stack:
         window = stack.enter_context(open_window("x3drt", size))
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
@@ -140,7 +142,9 @@ class Viewer:
         self._hud.draw(self._status, self._mouse.sensors if self._mouse else ())
         for with_panels in self._pictures_wanted:
             if show is not None and show.camera is not None:
-                self._save(self._hud.read() if with_panels else show.renderer.read())
+                frame = show.renderer.read()
+                frame.color = self._hud.read() if with_panels else frame.color
+                self._save(frame)
         self._pictures_wanted.clear()
         self._hooks.before_swap()
         self._window.swap()
@@ -148,14 +152,14 @@ class Viewer:
     def _take_events(self) -> list[tuple[Event, Floats | None]]:
         """Those that the panels leave, each with the surface under the pointer where that matters."""
         taken: list[tuple[Event, Floats | None]] = []
-        show, mouse, hud = self._show, self._mouse, self._hud
+        show, hud = self._show, self._hud
         while self._window.events:
             event = self._window.events.popleft()
             if not hud.takes(event):
-                aims = show is not None and isinstance(event, Button | Wheel)
+                aims = isinstance(event, Button | Wheel)
                 taken.append((event, show.surface_at(*hud.pointer) if show and aims else None))
-            elif mouse is not None and isinstance(event, Motion):
-                mouse.leave()
+            elif isinstance(event, Motion):
+                taken.append((Leave(), None))
         return taken
 
     def _handle(self, event: Event, surface: Floats | None, show: Show | None) -> None:
@@ -169,6 +173,8 @@ class Viewer:
                 self._command(self._keyboard.character(text, show), show)
             case Motion(x, y) if self._mouse:
                 self._mouse.move(x, y)
+            case Leave() if mouse:
+                mouse.leave()
             case Button(button, True) if mouse:
                 mouse.press(button, surface, self._keyboard.held)
             case Button() if mouse:

@@ -48,6 +48,7 @@ class Ride:
         self._journey: Journey | None = None
         self._announce = False
         self._surveyed: tuple[int, Sequence[int]] | None = None
+        self._followed: object = None
         self._loaded = False
         world.shared(Transitions).animated = True
 
@@ -72,9 +73,7 @@ class Ride:
             self._retained[self.viewpoint], self.viewpoint = self._offset, bound
         self._survey(size, rebound)
         if bound is not None:
-            self._base = scene_camera(world, size)
-            if self.ground.earth is None:  # it may stand in a vehicle
-                self.ground = ground_of(world, bound, None)
+            self._follow(bound, size)
         if rebound:
             self._board(first)
         if first and self.start_at is not None:
@@ -127,6 +126,14 @@ class Ride:
                 self._base = fitted if self._offset is None else placed(fitted, self.frame)
         self._loaded |= self.bounds is not None and not world.pager.pending and not world.pager.changed
         self._surveyed = 0 if self._loaded else world.tables.revision, size
+
+    def _follow(self, viewpoint: X3DViewpointNode, size: Sequence[int]) -> None:
+        world = self._world
+        state = viewpoint, size, world.tables.revision, world.version(type(viewpoint), *viewpoint.node_fields)
+        if state != self._followed:
+            self._followed, self._base = state, scene_camera(world, size)
+            if self.ground.earth is None:  # it may stand in a vehicle
+                self.ground = ground_of(world, viewpoint, None)
 
     def _overview(self, lens: Camera) -> Camera:
         if self.bounds is None:

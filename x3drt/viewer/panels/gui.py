@@ -81,7 +81,7 @@ class Gui:
         """`corner` is the point of the panel that lies at `place`, in shares of its size. A size of 0 fits."""
         imgui.set_next_window_pos(place, pivot=corner)
         imgui.set_next_window_size(size)
-        imgui.set_next_window_size_constraints((0, 0), (self.size[0], max(size[1], self.size[1] * 0.7)))
+        imgui.set_next_window_size_constraints((0, 0), (self.size[0], max(size[1], self.size[1] - 70)))
         imgui.begin(name, flags=_FLAGS)
         yield
         (left, top), (width, height) = imgui.get_window_pos(), imgui.get_window_size()

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Sequence
 
-import numpy as np
 from slimgui import imgui
 
 from x3drt.core.diagnostics import Severity
 from x3drt.core.node import Node
-from x3drt.render.frame import Frame
+from x3drt.geometry.arrays import Array
 from x3drt.viewer import keys
 from x3drt.viewer.commands import label_of
 from x3drt.viewer.desk import Desk, Message
@@ -26,6 +25,7 @@ from x3drt.viewer.status import Status
 from x3drt.viewer.window import Window
 
 _MARGIN, _SIDE_WIDTH, _CARD_WIDTH, _BELOW_TOOLS = 10, 330, 300, 54
+_STATISTICS_HEIGHT = 660
 _TABS = "Statistics", "Scene", "Warnings", "Keys"
 _MOST_PROBLEMS, _MOST_PROPERTIES, _MOST_CREDITS = 200, 200, 12
 
@@ -86,9 +86,9 @@ class Hud:
                 with gui.panel("message", (free / 2, height - 70), (0.5, 1)):
                     self._draw_message(desk.message, free * 0.7)
 
-    def read(self) -> Frame:
-        pixels = self._gui.painter.read(self._window.size)
-        return Frame(pixels, lambda: np.full(pixels.shape[:2], np.inf, np.float32))
+    def read(self) -> Array:
+        """The window's pixels, panels and all."""
+        return self._gui.painter.read(self._window.size)
 
     def close(self) -> None:
         self._gui.close()
@@ -114,8 +114,9 @@ class Hud:
             with gui.panel("picked", (_MARGIN, _BELOW_TOOLS), (0, 0), (_CARD_WIDTH, 0)):
                 _draw_picked(show, properties)
         if self._open:
-            with gui.panel("side", (free, _MARGIN), (0, 0), (_SIDE_WIDTH, height - 2 * _MARGIN)):
-                self._draw_side(show)
+            fits = self._tab == "Statistics" and height > _STATISTICS_HEIGHT
+            with gui.panel("side", (free, _MARGIN), (0, 0), (_SIDE_WIDTH, 0 if fits else height - 2 * _MARGIN)):
+                self._draw_side(show, fits)
 
     def _draw_tools(self, show: Show) -> None:
         navigator, viewpoints = show.navigator, show.navigator.viewpoints
@@ -146,12 +147,12 @@ class Hud:
                 self.toggle_panel("Warnings")
             imgui.pop_style_color()
 
-    def _draw_side(self, show: Show) -> None:
+    def _draw_side(self, show: Show, fits: bool) -> None:
         for tab in _TABS:
             self._tab = tab if toggle(tab, tab == self._tab) else self._tab
             imgui.same_line(spacing=2)
         imgui.new_line()
-        imgui.begin_child(self._tab)
+        imgui.begin_child(self._tab, child_flags=imgui.ChildFlags.AUTO_RESIZE_Y if fits else imgui.ChildFlags.NONE)
         if self._tab == "Statistics":
             draw_statistics(show)
         elif self._tab == "Scene":
@@ -204,7 +205,7 @@ def _draw_picked(show: Show, properties: dict[str, object]) -> None:
     if place := show.navigator.ride.ground.geodetic(hits.point[0]):
         where = {"longitude": f"{place[0]:.6f}°", "latitude": f"{place[1]:.6f}°", "height": f"{place[2]:,.2f} m"}
     else:
-        where = {"point": "  ".join(f"{value:.6g}" for value in hits.point[0])}
+        where = {axis: f"{value:.8g}" for axis, value in zip("xyz", hits.point[0], strict=True)}
     if properties:
         facts("properties", dict(list(properties.items())[:_MOST_PROPERTIES]))
         imgui.separator()
