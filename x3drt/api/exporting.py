@@ -117,7 +117,7 @@ def _flatten(world: World) -> Model:
     geometries = {shape: found for shape in places if (found := resolve(getattr(shape, "geometry", None), Geometry))}
     surfaces, groups = Surfaces(), _groups(frames, model)
     for shape, mesh in zip(geometries, world.meshes.of(list(geometries.values())), strict=True):
-        if mesh is None or len(mesh.positions if mesh.indices is None else mesh.indices) < mesh.primitive:
+        if mesh is None or not mesh.element_count():
             continue
         matrices, listed = frames.world[places[shape]], groups[places[shape]]
         if isinstance(shape, InstancedShape):

@@ -61,13 +61,13 @@ def build_trees(boxes: Floats, starts: Ints) -> Trees:
 
 
 def build_triangle_trees(points: Sequence[Floats], corners: Sequence[Ints]) -> TriangleTrees:
-    """A tree for each mesh, given by its points and its flat triangle indices. Each has a triangle."""
-    counts = np.array([len(indices) // 3 for indices in corners])
+    """A tree for each mesh, given by its points and its triangles' corners, (n, 3). Each has a triangle."""
+    counts = np.array(list(map(len, corners)))
     if len(points) == 1:
-        all_points, all_corners = points[0], corners[0].reshape(-1, 3)
+        all_points, all_corners = points[0], corners[0]
     else:
         offsets = np.cumsum([0, *map(len, points[:-1])]).astype(np.uint32).repeat(counts)
-        all_points, all_corners = np.concatenate(points), np.concatenate(corners).reshape(-1, 3) + offsets[:, None]
+        all_points, all_corners = np.concatenate(points), np.concatenate(corners) + offsets[:, None]
     all_points, all_corners = _plain(all_points, np.float32), _plain(all_corners, np.uint32)
     starts = np.concatenate([[0], counts.cumsum()])
     return TriangleTrees(build_trees(_triangle_boxes(all_points, all_corners), starts), all_points, all_corners, starts)
@@ -75,7 +75,7 @@ def build_triangle_trees(points: Sequence[Floats], corners: Sequence[Ints]) -> T
 
 def _plain(array: Array, dtype: type) -> Array:
     """Contiguous and read-only, whatever it was, so that each kernel is compiled once."""
-    view = np.ascontiguousarray(array, dtype).view()
+    view: Array = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 

@@ -12,8 +12,7 @@ def clip_mesh(mesh: Mesh, planes: Floats) -> Mesh | None:
     """A position is inside where `plane @ (x, y, z, 1) >= 0`. None if nothing is left."""
     arrays = [array for array in (mesh.positions, mesh.normals, mesh.colors, *mesh.tex_coords) if array is not None]
     vertices = np.hstack(arrays)
-    indices = np.arange(len(vertices)) if mesh.indices is None else mesh.indices.astype(np.intp)
-    items = indices[: len(indices) // mesh.primitive * mesh.primitive].reshape(-1, mesh.primitive)
+    items = mesh.elements().astype(np.intp)
     for plane in planes:
         vertices, items = _clip(vertices, items, vertices[:, :3] @ plane[:3] + plane[3])
     if not len(items):

@@ -44,6 +44,16 @@ class Mesh:
     #: What was wrong with the node, for the runtime to report.
     warning: str = ""
 
+    def element_count(self) -> int:
+        """How many whole points, segments or triangles it has."""
+        return len(self.positions if self.indices is None else self.indices) // self.primitive
+
+    def elements(self) -> Ints:
+        """uint32, with a row of vertices for each of them."""
+        count = self.element_count() * self.primitive
+        corners = np.arange(count, dtype=np.uint32) if self.indices is None else self.indices[:count]
+        return corners.reshape(-1, self.primitive)
+
     def texture_sets(self) -> tuple[Floats, ...]:
         """What to texture with: `tex_coords`, or else X3D's default, along the two longest sides of the bounds."""
         if self.tex_coords:

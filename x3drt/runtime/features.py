@@ -44,8 +44,7 @@ class Paints(NamedTuple):
         fits = mesh is not None and mesh.primitive is Primitive.TRIANGLES and len(mesh.positions) == len(hidden)
         if mesh is None or not (fits and self.per_vertex and hidden.any()):
             return mesh
-        indices = np.arange(len(hidden) // 3 * 3, dtype=np.uint32) if mesh.indices is None else mesh.indices
-        corners = indices.reshape(-1, 3)
+        corners = mesh.elements()
         gone = hidden[corners[:, 2]]  # OpenGL goes by the last corner too
         if gone.all():
             return None

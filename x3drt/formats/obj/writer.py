@@ -55,8 +55,7 @@ def _write_part(file: BinaryIO, part: Part, matrix: Floats, written: Array) -> N
         _write_rows(file, b"vt %.7g %.7g\n", mesh.tex_coords[layer.coordinates if layer else 0])
     if triangles and mesh.normals is not None:
         _write_rows(file, b"vn %.5g %.5g %.5g\n", unit_normals(mesh.normals @ transforms.inverse(matrix)[:3, :3]))
-    indices = np.arange(len(positions)) if mesh.indices is None else mesh.indices
-    items = indices[: len(indices) // mesh.primitive * mesh.primitive].reshape(-1, mesh.primitive)
+    items = mesh.elements()
     if np.linalg.det(matrix) < 0:
         items = items[:, ::-1]
     corner = b" " + b"/".join(b"%d" if there else b"" for there in present).rstrip(b"/")

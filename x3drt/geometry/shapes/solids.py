@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.assembly import joined
 from x3drt.geometry.grids import unit_square
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.runs import fan_triangles, grid_triangles
@@ -24,17 +25,6 @@ def surface(positions: ArrayLike, triangles: Ints, normals: ArrayLike, tex_coord
     mapped = np.asarray(tex_coords, np.float32).reshape(-1, 2)
     indices = triangles.astype(np.uint32).ravel()
     return Mesh(Primitive.TRIANGLES, points.reshape(-1, 3), indices, directions, tex_coords=(mapped,))
-
-
-def joined(parts: Sequence[Mesh]) -> Mesh:
-    """Meshes made by `surface`, as one."""
-    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
-    return surface(
-        np.concatenate([part.positions for part in parts]),
-        np.concatenate([part.indices + start for part, start in zip(parts, starts, strict=False)]),
-        np.concatenate([np.asarray(part.normals) for part in parts]),
-        np.concatenate([part.tex_coords[0] for part in parts]),
-    )
 
 
 @np.errstate(all="ignore")

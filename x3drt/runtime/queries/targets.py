@@ -109,7 +109,7 @@ class Targets:
                 meshes = self._meshes[members].tolist()
                 trees = _kept_trees.get(meshes[0]) if index else None
                 trees = trees or bvh.build_triangle_trees(
-                    [mesh.positions for mesh in meshes], list(map(_corners, meshes))
+                    [mesh.positions for mesh in meshes], [mesh.elements() for mesh in meshes]
                 )
                 if index:
                     _kept_trees[meshes[0]] = trees
@@ -123,13 +123,7 @@ def shrink_of(local_from_world: Floats) -> Floats:
 
 
 def _has_triangles(mesh: Mesh | None) -> bool:
-    if mesh is None or mesh.primitive != Primitive.TRIANGLES:
-        return False
-    return len(mesh.positions if mesh.indices is None else mesh.indices) >= 3
-
-
-def _corners(mesh: Mesh) -> Ints:
-    return np.arange(len(mesh.positions) // 3 * 3, dtype=np.uint32) if mesh.indices is None else mesh.indices
+    return mesh is not None and mesh.primitive == Primitive.TRIANGLES and mesh.element_count() > 0
 
 
 def _expand_instances(tables: SceneTables, rows: Ints) -> tuple[Floats, Ints, Ints]:

@@ -11,11 +11,12 @@ from PIL import Image
 
 from x3drt.formats.export.model import Layer, Picture
 from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.assembly import attributes_of, joined, with_vertices
 from x3drt.geometry.normals import area_vectors
 from x3drt.tiling.meshes import charts
 from x3drt.tiling.meshes.baking import bake
 from x3drt.tiling.meshes.finding import Finder, interpolate
-from x3drt.tiling.meshes.pieces import Piece, attributes_of, joined, read_tile, with_vertices, write_tile
+from x3drt.tiling.meshes.pieces import Piece, read_tile, write_tile
 from x3drt.tiling.meshes.simplification import simplify
 from x3drt.tiling.meshes.topology import distinct_rows
 
@@ -57,7 +58,7 @@ def write_inner(path: Path, children: list[Path], seam: Floats, origin: Floats, 
     bare = joined([replace(look.whole.mesh, normals=None, colors=None) for look in looks])
     rows = np.concatenate([bare.positions, seam])
     firsts, kinds = distinct_rows(rows)
-    points, fine = rows[firsts], kinds[Piece(bare, looks[0].whole.surface).triangles]
+    points, fine = rows[firsts], kinds[bare.elements()]
     groups = np.arange(len(looks)).repeat([len(look.whole.triangles) for look in looks])
     locked = np.isin(np.arange(len(points)), kinds[len(bare.positions) :])
     target = min(max(len(fine) // len(children), budget.triangles // 8, 4), budget.triangles)

@@ -19,7 +19,7 @@ class Found(NamedTuple):
 
 class Finder:
     def __init__(self, points: Floats, triangles: Ints) -> None:
-        self._trees = bvh.build_triangle_trees([points], [triangles.ravel()])
+        self._trees = bvh.build_triangle_trees([points], [triangles.reshape(-1, 3)])
 
     def nearest(self, points: Floats) -> Found:
         count, same = len(points), np.eye(4)[None]

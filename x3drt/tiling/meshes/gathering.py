@@ -9,15 +9,16 @@ import numpy as np
 from x3drt.core import limits
 from x3drt.core.diagnostics import X3DError
 from x3drt.formats.export.model import Part, Surface
-from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.assembly import attributes_of, joined, with_vertices
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.normals import area_vectors, smooth_normals, unit
 from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, Z_UP_FROM_Y_UP
 from x3drt.tiling.job import Job
-from x3drt.tiling.meshes.pieces import Piece, attributes_of, indexed, joined, read_model, with_vertices
+from x3drt.tiling.meshes.pieces import Piece, read_model
 from x3drt.tiling.meshes.topology import distinct_rows
 from x3drt.tiling.placement import Placement, place
-from x3drt.tiling.points.projection import to_local
+from x3drt.tiling.projection import to_local
 
 _Y_UP = Y_UP_FROM_Z_UP[:3, :3]
 #: Metres by which placing may move a vertex.
@@ -72,7 +73,7 @@ def _parts(job: Job) -> list[Part]:
         if len(solid) < len(model.parts):
             job.diagnostics.warn(f"the lines and points in {path.name} are left out")
         parts += solid
-    limits.TILED_TRIANGLES.check(sum(len(part.matrices) * len(_triangles(part)) for part in parts))
+    limits.TILED_TRIANGLES.check(sum(len(part.matrices) * part.mesh.element_count() for part in parts))
     job.facts["up"] = " and ".join(sorted(ups)).upper() + ("" if job.options.up else " (assumed; --up changes it)")
     return parts
 
@@ -83,16 +84,12 @@ def _usual_up(path: Path, job: Job) -> str:
     return "z" if path.suffix.lower() == ".ply" or (path.suffix.lower() == ".obj" and surveyed) else "y"
 
 
-def _triangles(part: Part) -> Ints:
-    return Piece(indexed(part.mesh), part.surface).triangles
-
-
 def _in_place(part: Part) -> Mesh:
     """A copy of the mesh at each of its places, with positions in float64."""
     mesh, linear = part.mesh, part.matrices[:, :3, :3]
     copies, count = len(linear), len(mesh.positions)
     positions = mesh.positions @ linear.swapaxes(1, 2) + part.matrices[:, None, :3, 3]
-    triangles = _triangles(part) + (np.arange(copies, dtype=np.uint32) * count)[:, None, None]
+    triangles = mesh.elements() + (np.arange(copies, dtype=np.uint32) * count)[:, None, None]
     mirrored = np.linalg.det(linear) < 0
     triangles[mirrored] = triangles[mirrored, :, ::-1]
     return Mesh(
