@@ -3,7 +3,6 @@
 A scene is run in a Browser, which needs no OpenGL for this, and what it shows is written down.
 """
 
-import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -55,9 +54,9 @@ def stood_upright(model: Model, diagnostics: Diagnostics, *, z_up: bool) -> Mode
     if bounds is None:
         diagnostics.warn("the scene shows no shapes, so the model is empty")
     elif WGS84.is_near_surface(centre := bounds.mean(0)) and np.ptp(bounds, axis=0).max() < WGS84.radius:
-        longitude, latitude, height = map(float, WGS84.to_geodetic(centre))
+        latitude, longitude, height = WGS84.to_degrees(centre)
         model = model.moved(Y_UP_FROM_Z_UP @ transforms.inverse(WGS84.local_frame(centre)))
-        place = f"longitude {math.degrees(longitude):.9f}, latitude {math.degrees(latitude):.9f}, height {height:.3f} m"
+        place = f"longitude {longitude:.9f}, latitude {latitude:.9f}, height {height:.3f} m"
         model.note = f"the model's origin is at {place}; X is east, Y is up and Z is south"
         diagnostics.warn(model.note)
     elif z_up:

@@ -25,6 +25,7 @@ from x3drt.core.node import Node, resolve
 from x3drt.core.roles import ALL_MEMBERS, NO_MEMBER, Grouping, Levels, Sight, ViewDependent
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, Ints, normalized
+from x3drt.geometry.framing import upright_view
 from x3drt.geometry.rotations import matrix_from_axis_angle
 
 
@@ -86,6 +87,13 @@ class X3DCartesianViewpointNode(X3DViewpointNode):
 
 class Viewpoint(X3DCartesianViewpointNode):
     fieldOfView = Field(SFFloat, 0.7854)
+
+
+def overview(bounds: Floats, matrix: Floats = transforms.IDENTITY) -> Viewpoint:
+    """A Viewpoint that takes in bounds in a tileset's coordinates, for a scene that has those under the matrix."""
+    position, orientation, _, _ = transforms.decompose(matrix @ upright_view(bounds, np.pi / 4, z_up=True))
+    centre = transforms.transform_points(matrix, bounds.mean(0))
+    return Viewpoint(description="Overview", position=position, orientation=orientation, centerOfRotation=centre)
 
 
 class OrthoViewpoint(X3DCartesianViewpointNode):

@@ -1,5 +1,6 @@
 """Geodetic and Earth-centred coordinates. Angles are radians; heights are metres above the ellipsoid."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,11 @@ class Ellipsoid(NamedTuple):
         sine = np.sin(latitude)
         height = across * np.cos(latitude) + z * sine - self.radius * np.sqrt(1 - squared * sine**2)
         return np.arctan2(y, x), latitude, height
+
+    def to_degrees(self, point: ArrayLike) -> tuple[float, float, float]:
+        """One point as X3D gives it: latitude first, then longitude and height."""
+        longitude, latitude, height = map(float, self.to_geodetic(point))
+        return math.degrees(latitude), math.degrees(longitude), height
 
     def local_frame(self, origin: ArrayLike) -> Floats:
         """The matrix from east, north, up at an Earth-centred point to Earth-centred coordinates."""

@@ -50,6 +50,31 @@ def corners(volumes: Array) -> Floats:
     return volumes["centre"][:, None] + (_CORNERS * volumes["half"][:, None]) @ volumes["axes"]
 
 
+def corners_of(volume: Floats, matrix: Floats) -> Floats:
+    """Those of a box around the volume, under a matrix that regions ignore. There are none if it is no volume."""
+    if len(volume) not in (BOX, REGION, SPHERE):
+        return np.zeros((0, 3))
+    return corners(place_volumes(volume[None], matrix[None]))[0]
+
+
+def moved_volume(volume: Floats, matrix: Floats) -> Floats:
+    """A region can lie only where it is, so it becomes a box."""
+    if len(volume) == SPHERE:
+        return np.append(transforms.transform_points(matrix, volume[:3]), volume[3] * transforms.largest_scale(matrix))
+    if len(volume) == REGION:
+        placed = place_volumes(volume[None], transforms.IDENTITY[None])[0]
+        volume = np.concatenate([placed["centre"], (placed["axes"] * placed["half"][:, None]).ravel()])
+    if len(volume) != BOX:
+        return volume
+    half_axes = transforms.transform_vectors(matrix, volume[3:].reshape(3, 3))
+    return np.concatenate([transforms.transform_points(matrix, volume[:3]), half_axes.ravel()])
+
+
+def box_between(low: Floats, high: Floats) -> Floats:
+    """The twelve numbers of the box with these corners."""
+    return np.concatenate([(low + high) / 2, np.diag((high - low) / 2).ravel()])
+
+
 def outlines(volumes: Array) -> list[tuple[Array, Floats]]:
     """Line segments (n, m, 2, 3) for the boxes and for the spheres, each with the indices of its volumes."""
     boxes, spheres = np.flatnonzero(volumes["kind"] > SPHERE), np.flatnonzero(volumes["kind"] == SPHERE)

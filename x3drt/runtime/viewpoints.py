@@ -11,6 +11,7 @@ from x3drt.core.node import resolve
 from x3drt.core.roles import Geometry
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_bounds
 from x3drt.geometry.framing import frame_bounds, upright_view
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.world import World
@@ -78,7 +79,7 @@ def scene_bounds(world: World) -> Floats | None:
 
 def _around(boxes: Floats) -> Floats:
     boxes = boxes[np.isfinite(boxes).all((1, 2))]
-    return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)]) if len(boxes) else np.full((2, 3), np.nan)
+    return around_bounds(boxes) if len(boxes) else np.full((2, 3), np.nan)
 
 
 def _vertical_angle(smaller_angle: float, size: Sequence[int]) -> float:

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from x3drt.core.version import VERSION
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_points
 from x3drt.geometry.transforms import IDENTITY
-from x3drt.geometry.volumes import corners, place_volumes
+from x3drt.geometry.volumes import corners_of, place_volumes
 from x3drt.tiling.workspace import CONTENT
 
 #: A texel counts as an error of this many times its size: at the usual 16 pixels of error, it then covers two.
@@ -21,7 +21,7 @@ TEXEL_ERROR = 8
 
 @dataclass
 class TileRecord:
-    #: A box of 12 numbers in local coordinates (see `box_between`) or a region of 6. It holds the children too.
+    #: A box of 12 numbers in local coordinates, or a region of 6. It holds the children too.
     volume: list[float]
     #: Metres, if the children are left out.
     error: float
@@ -46,10 +46,6 @@ class TileTree:
     refine: str
     #: `Placement.frame`.
     frame: Floats
-
-
-def box_between(low: ArrayLike, high: ArrayLike) -> list[float]:
-    return [*(np.add(low, high) / 2).tolist(), *np.diag(np.subtract(high, low) / 2).ravel().tolist()]
 
 
 def write_tileset(tree: TileTree, path: Path) -> None:
@@ -77,12 +73,12 @@ def _json(tile: TileRecord) -> dict[str, Any]:
 
 def write_tile_scene(tree: TileTree, path: Path) -> None:
     """The scene that converting the tileset would give, with its content left where it is."""
-    from x3drt.api.bundling.x3d_draft import overview
     from x3drt.api.loading import load
+    from x3drt.components.navigation import overview
     from x3drt.formats.x3d.writing import write_x3d
 
     tileset = path.with_name("tileset.json")
     write_tileset(tree, tileset)
-    scene, box = load(tileset), corners(place_volumes(np.array([tree.root.volume]), tree.frame[None]))[0]
-    scene.nodes = [overview(np.array([box.min(0), box.max(0)])), *scene.nodes]
+    scene, box = load(tileset), corners_of(np.array(tree.root.volume), tree.frame)
+    scene.nodes = [overview(around_points(box)), *scene.nodes]
     write_x3d(scene, path)

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from x3drt.api.bundling import volumes
-from x3drt.api.bundling.frames import TO_Z_UP, Frame, product, tileset_from_scene
+from x3drt.api.bundling.frames import TO_Z_UP, Frame, bounds_around, product, tileset_from_scene
 from x3drt.api.bundling.gathering import Gathered, Gatherer, Placed, is_tile_file
 from x3drt.api.bundling.store import Asset, Store
 from x3drt.components.grouping import Group, Transform
@@ -28,8 +27,9 @@ from x3drt.formats.tileset.notes import KEPT, ORIGINAL, SPELLING, TILESET, notes
 from x3drt.formats.tileset.writer import inlines_of
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_bounds
 from x3drt.geometry.transforms import IDENTITY
-from x3drt.geometry.volumes import REGION
+from x3drt.geometry.volumes import REGION, box_between, moved_volume
 
 USUAL_PIXELS = 16
 #: The geometric error for each metre of an LOD's range: the two switch alike on a screen 1080 pixels and 45° high.
@@ -69,11 +69,11 @@ class Arranger:
     def _as_root(self, tiles: list[Tile], frame: Frame) -> Tile | None:
         if len(tiles) == 1:
             root = tiles[0]
-        elif (bounds := volumes.bounds_around(tiles, frame.earth_from_tile)) is None:
+        elif (bounds := bounds_around(tiles, frame.earth_from_tile)) is None:
             return None
         else:  # it has no content, so its error is such that it gives way to its children at any distance that matters
             error = max(USUAL_PIXELS * np.linalg.norm(bounds[1] - bounds[0]), *(t.geometricError for t in tiles))
-            root = Tile(boundingVolume=volumes.box(bounds), geometricError=error, refine=frame.refine, children=tiles)
+            root = Tile(boundingVolume=box_between(*bounds), geometricError=error, refine=frame.refine, children=tiles)
             if headed := [tile for tile in tiles if TILESET in notes_of(tile)]:
                 header = {name: part for name, part in notes_of(headed[0]).items() if name in (TILESET, ORIGINAL)}
                 root.metadata, root.source_url = to_metadata(header), headed[0].source_url
@@ -150,7 +150,7 @@ class Arranger:
         pivot = frame.pivot(found.files[0]) if keeps_files else self._usual_pivot
         fields, inner = _placement(tile, pivot, frame)
         children = make_children(inner) if make_children else []
-        bounds = [volumes.bounds_around(children, inner.earth_from_tile)] if not _has_volume(tile) else []
+        bounds = [bounds_around(children, inner.earth_from_tile)] if not _has_volume(tile) else []
         content: Node | None = None
         if keeps_files:
             inlines = [file.node for file in found.files]
@@ -161,15 +161,15 @@ class Arranger:
             linked = inner._replace(volumes=inner.content, in_tree=False)
             if root := self._as_root(self._tiles(found, linked), linked):
                 content = self._link(root)
-                bounds.append(volumes.bounds_around([root], inner.earth_from_tile))
+                bounds.append(bounds_around([root], inner.earth_from_tile))
         else:
             content, extent = self._glb(found, inner)
             bounds.append(extent)
         if not _has_volume(tile):
-            known = volumes.bounds_of(np.concatenate([np.zeros((0, 3)), *(one for one in bounds if one is not None)]))
-            if known is None:
+            known = [one for one in bounds if one is not None]
+            if not known:
                 return None
-            fields["boundingVolume"] = volumes.box(known)
+            fields["boundingVolume"] = box_between(*around_bounds(np.array(known)))
         return _changed(tile, **fields, content=content, children=tuple(children))
 
     @staticmethod
@@ -205,10 +205,10 @@ class Arranger:
 
     def _linking_tile(self, tile: Tile | None, frame: Frame) -> Tile | None:
         root = tile and self._as_root([tile], frame)
-        bounds = volumes.bounds_around(filter(None, [root]), frame.earth_from_tile)
+        bounds = bounds_around(filter(None, [root]), frame.earth_from_tile)
         if root is None or bounds is None:
             return None
-        return Tile(boundingVolume=volumes.box(bounds), geometricError=root.geometricError, content=self._link(root))
+        return Tile(boundingVolume=box_between(*bounds), geometricError=root.geometricError, content=self._link(root))
 
 
 def _fits(tile: Tile, frame: Frame) -> bool:
@@ -247,9 +247,9 @@ def _placement(tile: Tile, pivot: Floats, frame: Frame) -> tuple[dict[str, Any],
     for name in _VOLUME_FIELDS:
         numbers = getattr(tile, name)
         if len(numbers) != REGION and volume is not IDENTITY:
-            fields[name] = volumes.moved(numbers, volume)
+            fields[name] = moved_volume(numbers, volume)
         elif len(numbers) == REGION and frame.regions is not IDENTITY:
-            fields[name] = volumes.moved(numbers, transforms.inverse(inner.earth_from_tile) @ frame.regions)
+            fields[name] = moved_volume(numbers, transforms.inverse(inner.earth_from_tile) @ frame.regions)
     return fields, inner
 
 

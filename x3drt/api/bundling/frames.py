@@ -1,6 +1,6 @@
 """The coordinates of a scene that becomes a tileset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +15,10 @@ from x3drt.core.field_types import Vector
 from x3drt.core.node import Node, walk
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_points
 from x3drt.geometry.ellipsoid import WGS84
 from x3drt.geometry.transforms import IDENTITY
-from x3drt.geometry.volumes import REGION
+from x3drt.geometry.volumes import REGION, corners_of
 
 #: How glTF content is turned, by `contentUpAxis`.
 TO_Z_UP = {
@@ -84,3 +85,13 @@ def _is_sign_of_z_up(node: Node) -> bool:
         places = node.boundingVolume[:3], np.array(node.transform[12:15])
         return len(node.boundingVolume) == REGION or any(map(WGS84.is_near_surface, places))
     return node.type_name.startswith("Geo")
+
+
+def bounds_around(tiles: Iterable[Tile], earth_from_parent: Floats) -> Floats | None:
+    """The low and the high corner around sibling Tiles, in their parent's frame."""
+    points = []
+    for tile in tiles:
+        own = corners_of(tile.boundingVolume, transforms.from_flat(tile.transform))
+        is_region = len(tile.boundingVolume) == REGION
+        points.append(transforms.transform_points(transforms.inverse(earth_from_parent), own) if is_region else own)
+    return around_points(np.concatenate(points)) if any(map(len, points)) else None

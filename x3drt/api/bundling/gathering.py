@@ -13,7 +13,7 @@ from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, Severity, X3DError
 from x3drt.core.expansion import check_instances
 from x3drt.core.node import Node, resolve, walk
-from x3drt.core.roles import ALL_MEMBERS, Grouping
+from x3drt.core.roles import Grouping
 from x3drt.formats.lineage import Lineage
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.tileset.notes import ORIGINAL, notes_of
@@ -79,7 +79,7 @@ class Gatherer:
             elif isinstance(node, Grouping) and self._leads_on(node):
                 local = node.local_matrices(Batch([node]))
                 matrix = placed.matrix if local is None else placed.matrix @ local[0]
-                stack += [Placed(member, matrix, placed.within) for member in _shown_members(node)[::-1]]
+                stack += [Placed(member, matrix, placed.within) for member in node.chosen_members()[::-1]]
             elif isinstance(node, Grouping) or node.table_role == "shape":
                 found.shapes.append(placed)
         return found
@@ -123,7 +123,7 @@ class Gatherer:
     def _leads_on(self, group: Grouping) -> bool:
         if group not in self._leading:
             self._leading[group] = False
-            members = [resolve(member, Node) for member in _shown_members(group)]
+            members = [resolve(member, Node) for member in group.chosen_members()]
             self._leading[group] = any(
                 isinstance(node, Inline) or _is_tree(node) or (isinstance(node, Grouping) and self._leads_on(node))
                 for node in members
@@ -137,8 +137,3 @@ def _is_model(inline: Inline) -> bool:
 
 def _is_tree(node: Node | None) -> bool:
     return isinstance(node, Tile) or (isinstance(node, Grouping) and node.detail_levels() is not None)
-
-
-def _shown_members(group: Grouping) -> list[Node]:
-    members, chosen = list(group.group_members()), group.chosen_member()
-    return members if chosen == ALL_MEMBERS else members[chosen : chosen + 1] if chosen >= 0 else []

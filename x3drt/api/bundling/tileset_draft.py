@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from x3drt.api.bundling import paths, volumes
+from x3drt.api.bundling import paths
 from x3drt.api.bundling.arranging import Arranger
 from x3drt.api.bundling.bundle import Draft, Job
 from x3drt.api.bundling.folder import Output
+from x3drt.api.bundling.frames import bounds_around
 from x3drt.api.bundling.store import Asset
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
@@ -55,7 +56,7 @@ class TilesetDraft(Draft):
             self.refer(root, uri, self._original(root, uri))
         header: Json = notes.get(TILESET, {})
         if TILESET not in notes:
-            bounds = volumes.bounds_around([root], transforms.IDENTITY)
+            bounds = bounds_around([root], transforms.IDENTITY)
             size = 0.0 if bounds is None else float(np.linalg.norm(bounds[1] - bounds[0]))
             error = max(2 * root.geometricError, _VISIBLE_FROM * size, 1.0)
             header = {"asset": {"version": "1.1"}, "geometricError": error}

@@ -1,16 +1,16 @@
 """A scene on its way to an X3D file. The files of tilesets are copied; other URLs are made to work from there."""
 
-import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from x3drt.api.bundling import paths, volumes
+from x3drt.api.bundling import paths
 from x3drt.api.bundling.bundle import Draft, Job
 from x3drt.api.bundling.folder import Output
+from x3drt.api.bundling.frames import bounds_around
 from x3drt.api.bundling.store import Asset
-from x3drt.components.navigation import Viewpoint, X3DViewpointNode
+from x3drt.components.navigation import X3DViewpointNode, overview
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import urls
@@ -22,8 +22,6 @@ from x3drt.formats.tileset.notes import ORIGINAL, TILESET, notes_of, schema_uri,
 from x3drt.formats.tileset.writer import inlines_of
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry import transforms
-from x3drt.geometry.arrays import Floats
-from x3drt.geometry.framing import upright_view
 
 
 class X3DDraft(Draft):
@@ -143,15 +141,8 @@ class X3DDraft(Draft):
         roots = [root for root in self._roots if root in self.scene.nodes and not root.geoOrigin]
         if self.job.depth or any(isinstance(node, X3DViewpointNode) for node in self._others):
             return []
-        bounds = volumes.bounds_around(roots, transforms.IDENTITY)
+        bounds = bounds_around(roots, transforms.IDENTITY)
         return [] if bounds is None else [overview(bounds)]
-
-
-def overview(bounds: Floats, matrix: Floats = transforms.IDENTITY) -> Viewpoint:
-    """A Viewpoint that takes in bounds in a tileset's coordinates, for a scene that has those under the matrix."""
-    position, orientation, _, _ = transforms.decompose(matrix @ upright_view(bounds, math.pi / 4, z_up=True))
-    centre = transforms.transform_points(matrix, bounds.mean(0))
-    return Viewpoint(description="Overview", position=position, orientation=orientation, centerOfRotation=centre)
 
 
 def _is_tile_content(inline: Inline) -> bool:

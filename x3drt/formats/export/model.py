@@ -8,6 +8,7 @@ import numpy as np
 from x3drt.core.field_types import Vector
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Array, Floats
+from x3drt.geometry.bounds import around_bounds
 from x3drt.geometry.mesh import Mesh
 
 
@@ -83,7 +84,7 @@ class Model:
         own = {mesh: mesh.bounds() for mesh in {part.mesh for part in self.parts}}
         local = np.repeat([own[part.mesh] for part in self.parts], [len(part.matrices) for part in self.parts], 0)
         boxes = transforms.transform_bounds(np.concatenate([part.matrices for part in self.parts]), local)
-        return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)])
+        return around_bounds(boxes)
 
     def moved(self, matrix: Floats) -> "Model":
         return Model([part._replace(matrices=matrix @ part.matrices) for part in self.parts], self.groups, self.note)

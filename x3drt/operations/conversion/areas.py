@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from x3drt.api.bundling.volumes import corners_of
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.transforms import IDENTITY
-from x3drt.geometry.volumes import REGION, place_volumes
+from x3drt.geometry.volumes import REGION, corners_of, place_volumes
 
 
 class Area(NamedTuple):

@@ -3,23 +3,20 @@
 A tile with children is an LOD or a GeoLOD. Its children lie in a file of their own, which loads only within range.
 """
 
-import math
 from collections.abc import Sequence
 from urllib.parse import quote
 
 import numpy as np
 
-from x3drt.api.bundling import volumes
 from x3drt.api.bundling.arranging import ERROR_PER_METRE
 from x3drt.api.bundling.folder import Output
 from x3drt.api.bundling.store import Progress
-from x3drt.api.bundling.x3d_draft import overview
 from x3drt.components.environmental_sensor import ProximitySensor
 from x3drt.components.event_utilities import IntegerTrigger
 from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.geospatial_lod import GeoLOD
 from x3drt.components.grouping import Group, Switch
-from x3drt.components.navigation import LOD, NavigationInfo
+from x3drt.components.navigation import LOD, NavigationInfo, overview
 from x3drt.components.networking import Inline
 from x3drt.components.scripting import Script
 from x3drt.core.diagnostics import X3DError
@@ -31,7 +28,9 @@ from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_points
 from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.volumes import corners_of
 from x3drt.operations.conversion.extracts import content_model
 from x3drt.operations.conversion.pieces import Piece
 
@@ -59,12 +58,12 @@ class PortableWriter:
     def write(self) -> None:
         scene = self._scene([self._top], quote(self._folder) + "/")
         points = transforms.transform_points(self._local_from_tileset, self._corners(self._top))
-        bounds = np.array([points.min(0), points.max(0)])
+        bounds = around_points(points)
         speed = float(np.linalg.norm(bounds[1] - bounds[0])) / 10
         view = overview(transforms.transform_bounds(transforms.Z_UP_FROM_Y_UP, bounds), transforms.Y_UP_FROM_Z_UP)
         scene.nodes = [NavigationInfo(speed=speed), view, *scene.nodes]
         if self._on_earth:
-            latitude, longitude, height = _geodetic(self._origin)
+            latitude, longitude, height = WGS84.to_degrees(self._origin)
             place = f"longitude {longitude:.9f}, latitude {latitude:.9f}, height {height:.3f} m"
         else:
             place = "{:.3f}, {:.3f}, {:.3f} of the tileset".format(*self._origin)
@@ -79,7 +78,7 @@ class PortableWriter:
     def _scene(self, pieces: Sequence[Piece], folder: str) -> Scene:
         scene = Scene(diagnostics=self._output.store.diagnostics)
         scene.profile, scene.components = "Immersive", {"Networking": 3} | ({"Geospatial": 1} if self._geo_lod else {})
-        origin = GeoOrigin(geoCoords=_geodetic(self._origin), rotateYUp=True) if self._geo_lod else None
+        origin = GeoOrigin(geoCoords=WGS84.to_degrees(self._origin), rotateYUp=True) if self._geo_lod else None
         scene.nodes = [node for piece in pieces for node in self._nodes(piece, folder, scene, origin)]
         return scene
 
@@ -97,7 +96,7 @@ class PortableWriter:
         if origin is not None:
             return [
                 *always,
-                GeoLOD(geoOrigin=origin, center=_geodetic(centre), range=distance, rootNode=far, child1Url=url),
+                GeoLOD(geoOrigin=origin, center=WGS84.to_degrees(centre), range=distance, rootNode=far, child1Url=url),
             ]
         return [
             *always,
@@ -115,7 +114,7 @@ class PortableWriter:
         return [Inline(url=folder + name)]
 
     def _corners(self, piece: Piece) -> Floats:
-        corners = volumes.corners_of(piece.tile.boundingVolume, piece.matrix)
+        corners = corners_of(piece.tile.boundingVolume, piece.matrix)
         if not len(corners):
             raise X3DError(
                 "a tile has no box, region or sphere, so no range can be given to it", piece.tile.source_place
@@ -136,8 +135,3 @@ def _switching(scene: Scene, centre: Floats, distance: float, far: Node, url: st
     scene.add_route(asked, "triggerValue", stand_in, "whichChoice")
     scene.add_route(around, "isActive", file, "load")
     return [levels, script, around, asked]
-
-
-def _geodetic(point: Floats) -> tuple[float, float, float]:
-    longitude, latitude, height = map(float, WGS84.to_geodetic(point))
-    return math.degrees(latitude), math.degrees(longitude), height

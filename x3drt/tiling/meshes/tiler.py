@@ -6,7 +6,9 @@ import numpy as np
 
 from x3drt.formats.export.model import Picture
 from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.bounds import around_points
 from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
+from x3drt.geometry.volumes import box_between
 from x3drt.tiling.job import Job
 from x3drt.tiling.meshes.coarsening import Budget, Loss, write_inner
 from x3drt.tiling.meshes.cropping import Texture, unpack, write_leaf
@@ -14,7 +16,7 @@ from x3drt.tiling.meshes.gathering import gather
 from x3drt.tiling.meshes.partition import Cluster, Partition
 from x3drt.tiling.meshes.pieces import Piece
 from x3drt.tiling.meshes.topology import distinct_rows
-from x3drt.tiling.tree import TEXEL_ERROR, TileRecord, TileTree, box_between
+from x3drt.tiling.tree import TEXEL_ERROR, TileRecord, TileTree
 
 _BUDGET = Budget(triangles=20_000, texels=2**20)
 #: A picture that is used more often than this is a repeating pattern, which splitting does not make smaller.
@@ -41,7 +43,7 @@ def tile_meshes(job: Job) -> TileTree:
     job.run("Leaves", write_leaf, tasks)
     positions = [np.concatenate([piece.mesh.positions for piece in own]) for own in leaves.values()]
     losses = _coarsen(job, root, _Seams(positions), origin, budget)
-    corners = np.array([(rows.min(0), rows.max(0)) for rows in positions]) + origin
+    corners = np.array([around_points(rows) for rows in positions]) + origin
     return TileTree(_record(root, corners @ Y_UP_FROM_Z_UP[:3, :3], losses)[0], "REPLACE", placement.frame)
 
 
@@ -122,7 +124,7 @@ def _record(cluster: Cluster, leaf_corners: Floats, losses: dict[str, Loss]) -> 
     corners = leaf_corners[cluster.first : cluster.end].reshape(-1, 3)
     low, high = corners.min(0), corners.max(0)
     margin = (high - low).max() * 1e-6
-    record = TileRecord(box_between(low - margin, high + margin), 0.0, _uri(cluster.name))
+    record = TileRecord(box_between(low - margin, high + margin).tolist(), 0.0, _uri(cluster.name))
     if not cluster.children:
         return record, 0.0
     children, distances = zip(*(_record(child, leaf_corners, losses) for child in cluster.children), strict=True)

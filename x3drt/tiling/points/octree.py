@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from x3drt.geometry.arrays import Array, Floats, Ints
+from x3drt.geometry.bounds import around_bounds
+from x3drt.geometry.volumes import box_between
 from x3drt.tiling.points import runs
 from x3drt.tiling.points.content import points_glb, record_bounds
 from x3drt.tiling.points.morton import DEPTH, Cell, distance_from_middle
-from x3drt.tiling.tree import TileRecord, box_between
+from x3drt.tiling.tree import TileRecord
 
 _LEAF_POINTS, _MOST_POINTS = 50_000, 2**18
 #: A missing point counts as this many times its distance, or at the usual 16 pixels of error little would be seen.
@@ -70,7 +72,7 @@ class Octree:
         pieces = [own[start : start + size] for start in range(0, len(own), size)]
         written = [self._write(f"{name}-{at}" if at else name, piece) for at, piece in enumerate(pieces)]
         boxes = np.array([_NOTHING, *(box for _, box in written), *(child.bounds for child in children)])
-        branch = Branch([tile for tile, _ in written], np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)]), reach, 0.0)
+        branch = Branch([tile for tile, _ in written], around_bounds(boxes), reach, 0.0)
         if below := [tile for child in children for tile in child.tiles]:
             branch.error = max(self.resolution, *(child.parents_error for child in children))
             uri = branch.tiles[0].uri if written else ""
@@ -107,7 +109,7 @@ class Octree:
 
     def _box(self, bounds: Floats) -> list[float]:
         margin = self.resolution / 2 + np.ptp(bounds, axis=0).max() * 2**-23  # for the rounding to float32
-        return box_between(bounds[0] - margin, bounds[1] + margin)
+        return box_between(bounds[0] - margin, bounds[1] + margin).tolist()
 
 
 def build_cell(tree: Octree, cell: Cell, name: str, stretches: runs.Stretches) -> Branch:

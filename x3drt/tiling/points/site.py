@@ -7,6 +7,7 @@ import numpy as np
 
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_points
 from x3drt.tiling.options import Options
 from x3drt.tiling.placement import Placement, place
 from x3drt.tiling.points.clouds import Cloud
@@ -66,7 +67,7 @@ def _place(group: list[Cloud], options: Options) -> Placement:
     cloud, corners = group[0], np.concatenate(list(map(_bounds, group)))
     stated = cloud.ellipsoidal and not (options.heights or options.origin)
     chosen = replace(options, heights="ellipsoid") if stated else options
-    placement = place(chosen, [corners.min(0), corners.max(0)], cloud.crs, cloud.place, cloud.height_unit)
+    placement = place(chosen, around_points(corners), cloud.crs, cloud.place, cloud.height_unit)
     if stated and "heights" in placement.facts:
         placement.facts["heights"] = placement.facts["heights"].replace("--heights", "the file")
     return placement

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from x3drt import nodes
-from x3drt.api.bundling.x3d_draft import overview
+from x3drt.components.navigation import overview
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_points
 from x3drt.geometry.transforms import Y_UP_FROM_Z_UP
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain import shapes
@@ -48,7 +49,7 @@ def write(job: Job) -> None:
 
 def _overview(scene: Scene) -> Node:
     points = np.concatenate([shape.geometry.coord.point for shape in cast(Any, scene.nodes)]) @ Y_UP_FROM_Z_UP[:3, :3]
-    return overview(np.array([points.min(0), points.max(0)]), Y_UP_FROM_Z_UP)
+    return overview(around_points(points), Y_UP_FROM_Z_UP)
 
 
 def _corner(ground: Ground) -> Floats:

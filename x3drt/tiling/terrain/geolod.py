@@ -3,14 +3,13 @@
 Each tile has two files: one with its Shapes, and one with the GeoLOD that chooses between those and its children.
 """
 
-import math
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from x3drt import nodes
-from x3drt.api.bundling.x3d_draft import overview
+from x3drt.components.navigation import overview
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import write_x3d
@@ -40,8 +39,7 @@ def write(job: Job) -> None:
 
 def _origin(ground: Ground) -> Node:
     """It makes the scene's coordinates the local ones, with Y up."""
-    longitude, latitude, height = WGS84.to_geodetic(ground.placement.frame[:3, 3])
-    return nodes.GeoOrigin(geoCoords=(math.degrees(latitude), math.degrees(longitude), float(height)), rotateYUp=True)
+    return nodes.GeoOrigin(geoCoords=WGS84.to_degrees(ground.placement.frame[:3, 3]), rotateYUp=True)
 
 
 def _geodetic(ground: Ground, points: Floats) -> Floats:
@@ -65,8 +63,7 @@ def _chooser(ground: Ground, branch: Branch, origin: Node, folder: Path, prefix:
         if child.children:
             write_x3d(Scene([_chooser(ground, child, origin, folder, "../../")]), folder / name)
     middle = ground.placement.frame @ (*(branch.made.extent.mean(0) @ branch.made.axes), 1)
-    longitude, latitude, height = WGS84.to_geodetic(middle[:3])
-    center = math.degrees(latitude), math.degrees(longitude), float(height)
+    center = WGS84.to_degrees(middle[:3])
     return nodes.GeoLOD(geoOrigin=origin, center=center, range=_RANGE * _radius(branch), rootUrl=own, **urls)
 
 

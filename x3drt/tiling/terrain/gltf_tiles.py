@@ -8,6 +8,7 @@ import numpy as np
 from x3drt.formats.export.model import Layer, Model, Part, Picture, Surface
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.geometry.arrays import Floats
+from x3drt.geometry.bounds import around_bounds
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, affine
 from x3drt.tiling.job import Job
@@ -68,7 +69,7 @@ def _record(branch: Branch) -> tuple[TileRecord, Floats] | None:
     if not (made.triangles or children):
         return None
     extents = np.array([made.extent, *(extent_along(made.axes, corners) for _, corners in children)])
-    low, high = extents[:, 0].min(0), extents[:, 1].max(0)
+    low, high = around_bounds(extents)
     centre, half_axes = (low + high) / 2 @ made.axes, np.maximum((high - low) / 2, 1e-3)[:, None] * made.axes
     error = max(made.errors.visible, *(child.error for child, _ in children)) if children else 0.0
     uri = f"{branch.order.cell.name}.glb" if made.triangles else ""

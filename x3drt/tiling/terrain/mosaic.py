@@ -16,6 +16,7 @@ from rasterio.windows import Window
 from x3drt.core import limits
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.bounds import around_points
 from x3drt.tiling.job import Job
 from x3drt.tiling.placement import transformer
 from x3drt.tiling.terrain.rasters import Dem, Grid
@@ -92,7 +93,7 @@ def outline(source: Grid, target: Grid) -> Floats:
     if not known.any():
         raise X3DError("an input lies outside what the CRS of the terrain can hold")
     places = np.stack(~target.transform @ (x[known], y[known]), 1) - 0.5
-    return np.array([places.min(0), places.max(0)])
+    return around_points(places)
 
 
 @cache
