@@ -8,8 +8,7 @@ from x3drt.api.browser import Browser
 from x3drt.api.loading import load
 from x3drt.components.networking import Inline
 from x3drt.core.scene import Scene
-from x3drt.formats.features.model import Features
-from x3drt.formats.gltf.reader import scene_features
+from x3drt.formats.features.model import Features, scene_features
 
 
 def features(source: Browser | Scene | Inline | str | os.PathLike[str]) -> Features:
@@ -26,5 +25,4 @@ def features(source: Browser | Scene | Inline | str | os.PathLike[str]) -> Featu
         scenes = [source.loaded_content]
     else:
         scenes = [source if isinstance(source, Scene) else load(source)]
-    found = [one for scene in dict.fromkeys(scenes) if scene is not None for one in scene_features(scene)]
-    return Features([table for one in found for table in one.tables], [ids for one in found for ids in one.ids])
+    return Features.joined([scene_features(scene) for scene in dict.fromkeys(scenes) if scene is not None])

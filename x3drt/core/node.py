@@ -18,6 +18,7 @@ from x3drt.core.fields import Field
 if TYPE_CHECKING:
     from x3drt.core.behaviour import Batch, Context, Handler
     from x3drt.core.cascade import Cascade
+    from x3drt.core.prototype_bodies import Link
     from x3drt.core.routes import Route
 
 N = TypeVar("N", bound="Node")
@@ -58,6 +59,9 @@ class Node:
     stands_for: "Node | None" = None
     #: Nodes that run with this one though no field holds them, such as a prototype's body.
     hidden_nodes: Sequence["Node"] = ()
+    #: IS, on an instance: the links, and its body's nodes. On one of those: the links, its number and the instance.
+    links_inward: "tuple[list[Link], list[Node]] | None" = None
+    links_outward: "tuple[list[Link], int, Node] | None" = None
 
     _by_attribute: ClassVar[dict[str, Field[Any]]] = {}
 

@@ -74,9 +74,9 @@ class Blueprint:
         for route in self._body.imported_routes:
             replace(route, source=self._end(route.source, made), target=self._end(route.target, made)).watch_inlines()
         if self.links:
-            instance.__dict__["_inward"] = self.links, made
+            instance.__dict__["links_inward"] = self.links, made
             for number in self._linked:
-                made[number].__dict__["_outward"] = self.links, number, instance
+                made[number].__dict__["links_outward"] = self.links, number, instance
         return tuple([made[number] for number in self._roots])
 
     def _recipe(self, node: Node) -> tuple[int, type[Node], dict[str, Any], list[tuple[str, _Numbers]]]:

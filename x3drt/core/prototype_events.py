@@ -57,12 +57,11 @@ def _joined(start: _End) -> list[_End]:
 
 
 def _neighbours(node: Node, field: Field[Any]) -> Iterator[_End]:
-    state = node.__dict__
-    if "_inward" in state and _takes_values(field):
-        links, body = state["_inward"]
+    if node.links_inward and _takes_values(field):
+        links, body = node.links_inward
         yield from ((body[number], inner) for outer, number, inner in links if outer is field and _takes_values(inner))
-    if "_outward" in state and field.sends:
-        links, own, instance = state["_outward"]
+    if node.links_outward and field.sends:
+        links, own, instance = node.links_outward
         yield from (
             (instance, outer) for outer, number, inner in links if inner is field and number == own and outer.sends
         )

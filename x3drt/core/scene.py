@@ -1,7 +1,7 @@
 """A scene: the nodes of one file, their names and their ROUTEs."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,7 @@ class SceneRoot(Grouping):
 
 class Scene(Editing):
     def __init__(self, nodes: Iterable[Node] = (), url: str = "", diagnostics: Diagnostics | None = None) -> None:
-        self.root = SceneRoot.from_values({"children": tuple(nodes)})
+        self.root: SceneRoot = SceneRoot.from_values({"children": tuple(nodes)})
         self.url, self.lock = url, threading.RLock()
         self.diagnostics = diagnostics or Diagnostics()
         #: What the scene was read with, and what loads its content. None: a plain one with no credentials.
@@ -43,6 +43,9 @@ class Scene(Editing):
         self.components: dict[str, int] = {}
         #: Read from tile content, which has Z up where X3D has Y.
         self.z_up = False
+        #: Of glTF and tile content, for `formats.features.model.scene_features`, which also keeps what they give.
+        self.feature_readers: Sequence[Callable[[], Any]] = ()
+        self.features_read: Any = None
         #: The header's `meta` statements, as their attributes: name, content and so on.
         self.meta: list[dict[str, str]] = []
         #: PROTO and EXTERNPROTO declarations, in their order.

@@ -70,14 +70,9 @@ class Styling:
 
 
 def feature_ids(scene: Scene, shape: Node) -> "FeatureIds | None":
-    """Of several sets, the first that has properties."""
-    from x3drt.formats.gltf.reader import scene_features
+    from x3drt.formats.features.model import scene_features
 
-    state = scene.root.__dict__
-    if "_features_by_shape" not in state:
-        sets = [ids for model in scene_features(scene) for ids in model.ids]
-        state["_features_by_shape"] = {ids.shape: ids for ids in sorted(sets, key=lambda ids: ids.table is None)[::-1]}
-    return state["_features_by_shape"].get(shape)
+    return scene_features(scene).main_ids.get(shape)
 
 
 def scenes_of(tables: SceneTables, frames: Ints, outermost: Scene) -> Array:
@@ -102,10 +97,10 @@ def _table_paints(style: FeatureStyle, count: int) -> Array:
     paints = np.tile(np.array([0, 0, 0, UNCHANGED], np.uint8), (count + 1, 1))
     try:
         if style.color is not None:
-            colors = np.broadcast_to(np.ma.filled(np.ma.asarray(style.color, float), np.nan), (count, 3))
+            colors: Array = np.broadcast_to(np.ma.filled(np.ma.asarray(style.color, float), np.nan), (count, 3))
             rows = np.flatnonzero(np.isfinite(colors).all(1))
             paints[rows, :3], paints[rows, 3] = colors[rows].clip(0, 1) * 255 + 0.5, COLORED
-        shown = np.broadcast_to(np.ma.filled(np.ma.asarray(style.show, bool), True), count)
+        shown: Array = np.broadcast_to(np.ma.filled(np.ma.asarray(style.show, bool), True), count)
     except ValueError as error:
         raise ValueError(f"a style gives one RGB colour and one `show`, or one for each of {count}: {error}") from None
     paints[:count, 3] *= shown

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from x3drt.core.diagnostics import did_you_mean
 from x3drt.core.node import Node
+from x3drt.core.scene import Scene
 from x3drt.formats.damage import DamageGuard
 from x3drt.geometry.arrays import Array, Floats, Ints
 
@@ -88,6 +90,22 @@ class Features:
 
     def of(self, shape: Node) -> list[FeatureIds]:
         return [found for found in self.ids if found.shape is shape]
+
+    @cached_property
+    def main_ids(self) -> dict[Node, FeatureIds]:
+        """By shape: of its sets, the first that has properties."""
+        return {ids.shape: ids for ids in sorted(self.ids, key=lambda ids: ids.table is None)[::-1]}
+
+    @classmethod
+    def joined(cls, parts: list["Features"]) -> "Features":
+        return cls([table for part in parts for table in part.tables], [ids for part in parts for ids in part.ids])
+
+
+def scene_features(scene: Scene) -> Features:
+    """Of the models and tiles that the scene was read from."""
+    if scene.features_read is None:
+        scene.features_read = Features.joined([read() for read in scene.feature_readers])
+    return scene.features_read
 
 
 def picked(column: Array, rows: Ints) -> Array:

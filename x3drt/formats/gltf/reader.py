@@ -36,21 +36,11 @@ class Content:
 
     def scene(self, source: Source, *, z_up: bool) -> Scene:
         scene = Scene(self.nodes, source.url, source.diagnostics)
-        scene.z_up = z_up
+        scene.z_up, scene.feature_readers = z_up, self.feature_readers
         scene.meta = [{"name": "rights", "content": text} for text in self.rights]
         for route in self.routes:
             scene.connect(route)
-        if self.feature_readers:
-            scene.root.__dict__["_feature_readers"] = self.feature_readers
         return scene
-
-
-def scene_features(scene: Scene) -> list["Features"]:
-    """Of each model or tile that the scene was read from."""
-    state = scene.root.__dict__
-    if "_features" not in state:
-        state["_features"] = [read() for read in state.get("_feature_readers", ())]
-    return state["_features"]
 
 
 def read_gltf(source: Source) -> Scene:
