@@ -100,6 +100,6 @@ def test_displays_swap_together_and_a_stuck_one_is_left_behind():
             (swap,) = draw(quick)
             room.host.swap()
             swap.result()
-        assert (room.host.displays, room.host.guests) == (1, 2)
+        until(lambda: (room.host.displays, room.host.guests) == (1, 2))
         slow.close()
         until(lambda: room.host.guests == 1, room.step)

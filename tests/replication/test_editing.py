@@ -64,6 +64,15 @@ def test_moves_that_cross_into_a_cycle_cost_one_of_them(room_of):
     assert guest.scene["B"].children == () and room.scene["B"].scale == (2, 2, 2)
 
 
+def test_a_name_goes_to_the_newer_node(room_of):
+    room = room_of(TWO)
+    guest = room.join()
+    guest.scene.erase(guest.scene["A"])
+    guest.scene.add(nodes.Group("A"))
+    room.agree()
+    assert room.scene["A"].type_name == "Group"
+
+
 def test_added_children_add_up(room_of):
     room = room_of(TWO)
     guests = room.join(), room.join()

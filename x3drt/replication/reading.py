@@ -15,7 +15,7 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.routes import Route
 from x3drt.replication.files import public_url
-from x3drt.replication.ledger import ID_BITS, Ledger
+from x3drt.replication.ledger import ID_BITS, Ledger, below
 from x3drt.replication.messages import Changes, Column, Frames, Made, RouteEnds
 from x3drt.replication.values import Unpacker
 
@@ -66,6 +66,9 @@ class Reading:
             self._ledger.enter(node, number)
         for node, body in self.bodies.items():
             node.__dict__.update(hidden_nodes=body, stands_for=body[0] if body else None)
+        private = below(root for body in self.bodies.values() for root in body)
+        named = {node.def_name: node for node in self.new.values() if node.def_name and node not in private}
+        self._ledger.scene.named.update(named)
         for route, present in self.routes.items():
             self._ledger.set_route(route, present)
 
