@@ -80,6 +80,10 @@ class Diagnostics:
     def error(self, message: str, place: Place = NOWHERE) -> None:
         self.report(Severity.ERROR, message, place)
 
+    def leave_out(self, error: X3DError) -> None:
+        """The job goes on without the file or node that failed."""
+        self.report(Severity.MISSING, error.message, error.place)
+
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint to append to a message, or nothing."""

@@ -60,9 +60,19 @@ def decode_image(data: bytes | memoryview, place: Place) -> Array:
     return np.frombuffer(rows, np.uint8).reshape(image.height, image.width, len(mode))
 
 
+def as_image(pixels: Array) -> Image.Image:
+    """With its rows in the same order."""
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+
+
 def encode_png(pixels: Array) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(pixels[::-1, :, 0] if pixels.shape[2] == 1 else pixels[::-1]).save(file, "PNG", compress_level=3)
+    as_image(pixels[::-1]).save(file := io.BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()
+
+
+def encode_jpeg(pixels: Array, quality: int) -> bytes:
+    """Colour is kept at full resolution, or it would bleed between the parts of an atlas."""
+    as_image(pixels[::-1]).save(file := io.BytesIO(), "JPEG", quality=quality, subsampling=0)
     return file.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from x3drt.geometry.arrays import Ints
+from x3drt.geometry.arrays import Array, Ints
 
 
 def run_starts(sizes: Ints) -> Ints:
@@ -21,6 +21,11 @@ def split_runs(index: Ints) -> tuple[Ints, Ints]:
     ends = np.append(np.flatnonzero(index < 0), len(index)).astype(np.int32)
     starts = np.append(np.int32(0), ends[:-1] + 1)
     return starts, ends - starts
+
+
+def split_at_changes(items: Array, keys: Ints) -> list[Array]:
+    """The items, in runs whose keys are equal."""
+    return np.split(items, np.flatnonzero(np.diff(keys)) + 1)
 
 
 def counted_runs(counts: Ints, available: int) -> tuple[Ints, Ints]:

@@ -124,7 +124,7 @@ class Draft:
         try:
             return None if asset is None else Subtree(self.store.source(asset), tiling, address)
         except X3DError as error:
-            self.store.diagnostics.report(Severity.MISSING, error.message, error.place)
+            self.store.diagnostics.leave_out(error)
             return None
 
     def _request(self, text: str, base: str) -> Future[Asset | None]:
@@ -158,7 +158,7 @@ class Bundle:
                 limits.INLINE_NESTING.check(job.depth)
                 draft = self._make_draft(job.open(), job, self._output)
             except X3DError as error:
-                self._store.diagnostics.report(Severity.MISSING, error.message, error.place)
+                self._store.diagnostics.leave_out(error)
             else:
                 yield draft
 

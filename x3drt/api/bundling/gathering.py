@@ -10,7 +10,7 @@ from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.behaviour import Batch
-from x3drt.core.diagnostics import Place, Severity, X3DError
+from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.expansion import check_instances
 from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Grouping
@@ -103,7 +103,7 @@ class Gatherer:
                 self._lineage.enter(asset.url, inline.source_url, walk(scene.nodes, running=True))
             check_instances(scene.nodes)
         except X3DError as error:
-            self._store.diagnostics.report(Severity.MISSING, error.message, error.place)
+            self._store.diagnostics.leave_out(error)
             return []
         return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in scene.nodes]
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from x3drt.api.bundling import paths
 from x3drt.core import limits, urls
-from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
+from x3drt.core.diagnostics import Diagnostics, Place, X3DError
 from x3drt.core.fetching import Download, Fetcher
 from x3drt.formats.damage import DamageGuard
 from x3drt.formats.source import Source, inflate
@@ -146,7 +146,7 @@ class Store:
         try:
             return self._examine(url, referrer, depth)
         except X3DError as error:
-            self.diagnostics.report(Severity.MISSING, error.message, error.place)
+            self.diagnostics.leave_out(error)
             return None
 
     def _examine(self, url: str, referrer: str, depth: int) -> Asset:

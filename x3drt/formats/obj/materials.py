@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from x3drt.components.shape import Appearance, Material, UnlitMaterial
 from x3drt.components.texturing import ImageTexture, TextureTransform
-from x3drt.core.diagnostics import Place, Severity, X3DError
+from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.field_types import Vector
 from x3drt.formats.obj.statements import clean_text
 from x3drt.formats.source import Source
@@ -30,7 +30,7 @@ def read_libraries(source: Source, statements: dict[int, str]) -> dict[str, Appe
             try:
                 appearances |= _Library(source.follow(_url(name))).appearances
             except X3DError as error:
-                source.diagnostics.report(Severity.MISSING, error.message, error.place)
+                source.diagnostics.leave_out(error)
     return appearances
 
 

@@ -118,7 +118,7 @@ class _Reader:
         textured, has_normals = (_complete(column, elements) for column in elements.corners[1:])
         keys = keys * 8 + textured * 4 + has_normals * 2 + (~has_normals & (self._smoothing.at(lines) > 0))
         order = np.argsort(keys, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []
+        return runs.split_at_changes(order, keys[order]) if len(order) else []
 
     def _geometry(self, keyword: bytes, elements: _Elements, chosen: Ints) -> Node:
         sizes = elements.sizes[chosen]

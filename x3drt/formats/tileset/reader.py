@@ -106,7 +106,7 @@ class _TileMaker:
                     raise X3DError("a child of a tile is not a JSON object", Place(self._url))
                 children.append(self.tile(item, parent_error))
             except X3DError as error:
-                self._scene.diagnostics.report(Severity.MISSING, error.message, error.place)
+                self._scene.diagnostics.leave_out(error)
         return tuple(children)
 
     def _warn_of_unread(self, rest: Json) -> None:

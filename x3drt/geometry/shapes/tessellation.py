@@ -15,7 +15,7 @@ import numpy as np
 from x3drt.geometry.arrays import Array, Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
 from x3drt.geometry.normals import Smoothing, area_vectors, dot, face_normals, smooth_normals, unit
-from x3drt.geometry.runs import fan_triangles, run_starts, segments
+from x3drt.geometry.runs import fan_triangles, run_starts, segments, split_at_changes
 from x3drt.geometry.shapes.polygons import Binding, Corners, Polygons, Pool
 from x3drt.geometry.shapes.triangulation import triangulate_faces
 
@@ -33,7 +33,7 @@ def tessellate(sets: Sequence[Polygons]) -> list[Mesh | None]:
         groups.setdefault(one.layout() if len(one.indices) < _LARGE else number, []).append(number)
     for group in groups.values():
         load = np.cumsum([len(sets[number].indices) for number in group]) // _BATCH
-        for part in np.split(np.array(group), np.flatnonzero(np.diff(load)) + 1):
+        for part in split_at_changes(np.array(group), load):
             numbers = part.tolist()
             for number, mesh in zip(numbers, Tessellation([sets[at] for at in numbers]).meshes(), strict=True):
                 meshes[number] = mesh

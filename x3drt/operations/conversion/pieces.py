@@ -15,7 +15,7 @@ from x3drt.components.implicit_tiling import ImplicitTiling, X3DSubtreeLink
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
-from x3drt.core.diagnostics import Place, Severity, X3DError
+from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.node import resolve
 from x3drt.core.scene import Scene
 from x3drt.formats.scenes import read_scene
@@ -131,7 +131,7 @@ class Cutter:
             try:
                 root = self._open(inline, piece)
             except X3DError as error:
-                self._store.diagnostics.report(Severity.MISSING, error.message, error.place)
+                self._store.diagnostics.leave_out(error)
                 continue
             if root is not None:
                 linked, piece.depth = True, piece.depth + 1

@@ -1,13 +1,11 @@
 """Rectangles packed into one picture, and its file."""
 
-import io
 import math
 
 import numpy as np
-from PIL import Image
 
 from x3drt.formats.export.model import Layer, Picture
-from x3drt.formats.images import encode_png
+from x3drt.formats.images import encode_jpeg, encode_png
 from x3drt.geometry.arrays import Array, Ints
 
 #: JPEG works on squares of this side.
@@ -37,9 +35,7 @@ def atlas_layer(like: Layer, pixels: Array, quality: int | None) -> Layer:
     if quality is None or pixels.shape[2] % 2 == 0:
         picture = Picture(encode_png(pixels), "image/png")
     else:
-        image = Image.fromarray(pixels[::-1, :, 0] if pixels.shape[2] == 1 else pixels[::-1])
-        image.save(file := io.BytesIO(), "JPEG", quality=quality, subsampling=0)
-        picture = Picture(file.getvalue(), "image/jpeg")
+        picture = Picture(encode_jpeg(pixels, quality), "image/jpeg")
     return like._replace(picture=picture, boundary_modes=("CLAMP_TO_EDGE", "CLAMP_TO_EDGE"))
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from x3drt.core.diagnostics import NOWHERE
 from x3drt.formats.export.model import Layer
-from x3drt.formats.images import decode_image
+from x3drt.formats.images import as_image, decode_image
 from x3drt.geometry.arrays import Array, Floats, Ints
 from x3drt.geometry.kernels import kernel
 from x3drt.tiling.meshes.atlases import BLOCK, atlas_layer, wrapped
@@ -40,7 +40,7 @@ def bake(pieces: list[Piece], name: str, atlas: Atlas, texels: Ints, found: Foun
 def _source(piece: Piece, layer: Layer, samples: int, mode: str) -> Array:
     """The layer's pixels, shrunk until so many samples leave none out."""
     pixels = decode_image(layer.picture.data, NOWHERE)
-    image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert(mode)
+    image = as_image(pixels).convert(mode)
     shrink = math.sqrt(piece.texture_areas(layer).sum() * image.width * image.height / samples) / 2
     if shrink > 1.25:
         image = image.resize((math.ceil(image.width / shrink), math.ceil(image.height / shrink)), Image.Resampling.BOX)

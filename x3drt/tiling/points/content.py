@@ -8,6 +8,7 @@ from x3drt.formats.export.model import Model, Part, Surface
 from x3drt.formats.gltf.writer import glb_bytes
 from x3drt.geometry.arrays import Array, Floats
 from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.geometry.runs import split_at_changes
 from x3drt.geometry.transforms import Y_UP_FROM_Z_UP, affine
 
 #: Around their middle, float32 holds points that span so many steps to a quarter of a step.
@@ -36,7 +37,7 @@ def _pieces(records: Array, bounds: Floats, resolution: float) -> Iterator[tuple
     grid = [((records[axis] - low) / side).astype(np.intp) for axis, low in zip("xyz", bounds[0], strict=True)]
     numbers = np.ravel_multi_index(grid, (_MOST_PARTS_ACROSS,) * 3)
     order = np.argsort(numbers, kind="stable")
-    for piece in np.split(records.take(order), np.flatnonzero(np.diff(numbers[order])) + 1):
+    for piece in split_at_changes(records.take(order), numbers[order]):
         yield piece, record_bounds(piece).mean(0)
 
 

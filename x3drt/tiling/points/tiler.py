@@ -8,6 +8,7 @@ import numpy as np
 
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats, Ints
+from x3drt.geometry.runs import split_at_changes
 from x3drt.tiling.job import Job
 from x3drt.tiling.points import clouds, runs
 from x3drt.tiling.points.clouds import Cloud
@@ -121,7 +122,7 @@ def _share_out(
     sources = [(str(batch.run_file), palette) for batch, palette in zip(batches, palettes, strict=True)]
     return {
         cells[part[0, 1]]: runs.Stretches([sources[run] for run in part[:, 0].tolist()], part[:, 2:])
-        for part in np.split(rows, np.flatnonzero(np.diff(rows[:, 1])) + 1)
+        for part in split_at_changes(rows, rows[:, 1])
     }
 
 

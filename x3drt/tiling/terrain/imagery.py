@@ -1,13 +1,11 @@
 """Images to drape: which bands are colours, how to stretch them, and each tile's texture."""
 
-import io
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from rasterio import Affine
 from rasterio.enums import ColorInterp
 from rasterio.fill import fillnodata
@@ -15,6 +13,7 @@ from rasterio.vrt import WarpedVRT
 from rasterio.warp import Resampling
 
 from x3drt.core.diagnostics import X3DError
+from x3drt.formats.images import encode_jpeg
 from x3drt.geometry.arrays import Floats
 from x3drt.tiling.job import Job
 from x3drt.tiling.terrain.mosaic import ANY_CRS, cell_size_in, outline
@@ -71,9 +70,7 @@ class Imagery:
         if (known := np.isfinite(colours).all(0)).any() and not known.all():  # so that no pale rim bleeds in
             colours = np.stack([fillnodata(channel, known.view(np.uint8), 4) for channel in colours])
         pixels = np.where(np.isfinite(colours.sum(0))[..., None], np.moveaxis(colours, 0, -1), _BARE)
-        image = Image.fromarray((pixels.clip(0, 1) * 255 + 0.5).astype(np.uint8))
-        image.save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
-        return file.getvalue()
+        return encode_jpeg((pixels[::-1].clip(0, 1) * 255 + 0.5).astype(np.uint8), 90)
 
     def _warped(self, layer: Layer, target: Grid, shrinks: bool) -> Floats:
         smooth = Resampling.average if shrinks else Resampling.bilinear

@@ -1,10 +1,9 @@
 """Colours by height, as on a map, for terrain that has no imagery."""
 
-import io
-
 import numpy as np
 from PIL import Image
 
+from x3drt.formats.images import encode_jpeg
 from x3drt.geometry.arrays import Floats
 
 #: From the lowest ground to the highest.
@@ -16,6 +15,5 @@ def height_tints(heights: Floats, low: float, high: float) -> tuple[bytes, Float
     """A JPEG, and the texture coordinates of the heights in it. As a texture the tints need no vertices."""
     stops = np.array(_SEA_FLOOR if low < high <= 0 else _LAND, np.uint8)
     image = Image.fromarray(stops[None]).resize((256, 1), Image.Resampling.BILINEAR)
-    image.save(file := io.BytesIO(), "JPEG", quality=95, subsampling=0)
     parts = (0.5 + (heights - low) / (high - low or 1) * (len(stops) - 1)) / len(stops)
-    return file.getvalue(), np.column_stack([parts, np.full(len(parts), 0.5)]).astype(np.float32)
+    return encode_jpeg(np.asarray(image), 95), np.column_stack([parts, np.full(len(parts), 0.5)]).astype(np.float32)
