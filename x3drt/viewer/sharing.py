@@ -29,4 +29,4 @@ def view_shared(side: Side, *, size: Sequence[int] = (1280, 720), settings: Page
 
     with Browser(side.scene, size=size, settings=settings) as browser:
         browser.on_frame(lambda _: None)  # keeps the frames coming, as the other sides cannot wake the window
-        view(browser, size=size, hooks=Hooks(before_draw, lambda: on_show and side.swap(), clock))
+        view(browser, size=size, hooks=Hooks(before_draw, lambda: side.swap() if on_show else None, clock))
