@@ -85,6 +85,13 @@ class Cascade:
         self._plans.clear()
         self.routes_version += 1
 
+    def close(self) -> None:
+        """Nodes point here, and the collector cannot see a cycle through the arrays that hold them."""
+        for leading_back in (self.watchers, self.tracers, self._plans, self._sent, self._queue, self._callbacks):
+            leading_back.clear()
+        self.gate = None
+        del self._context
+
     def begin(self) -> None:
         """Starts a new cascade, in which every field may send again."""
         self._sent.clear()

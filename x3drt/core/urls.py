@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import sys
 import unicodedata
 from functools import lru_cache
 from pathlib import Path
@@ -33,8 +34,13 @@ def origin(url: str) -> str:
 
 def to_path(url: str) -> Path:
     """The file that a `file:` URL names. Its query and fragment play no part."""
-    path = unquote(_FILE_PATH.match(url)[1], errors="surrogateescape")  # type: ignore[index]
+    path = unquote(_FILE_PATH.match(url)[1], sys.getfilesystemencoding(), "surrogateescape")  # type: ignore[index]
     return Path(path.removeprefix("/") if os.name == "nt" else path)
+
+
+def identity(url: str) -> str:
+    """The same for every spelling of one file."""
+    return str(to_path(url)) if is_local(url) else url.partition("#")[0]
 
 
 def find_file(url: str) -> Path:

@@ -17,6 +17,8 @@ from x3drt.formats.scenes import read_scene
 from x3drt.formats.source import Source
 
 _BYTES_PER_NODE = 500
+#: A tileset's Tiles are made after it has loaded. Of a large one, few are ever reached.
+_TILE_BYTES_PER_BYTE, _MOST_FOR_TILES = 8, 2**19
 
 
 def _reader(module: str, function: str) -> Callable[..., Any]:
@@ -46,6 +48,8 @@ def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> 
             source.up_axis = getattr(node, "up_axis", "")
             cargo = _pack(read_content(source, node), url)
             cargo.file_size = len(source.data)
+            if any(node.is_deferred("children") for node in cargo.lively):
+                cargo.size += cargo.file_size + min(_TILE_BYTES_PER_BYTE * cargo.file_size, _MOST_FOR_TILES)
             return cargo
         except X3DError as error:
             errors.append(error)

@@ -32,7 +32,7 @@ class Lineage:
     def foresee(self, url: str) -> None:
         """Raises X3DError if another copy of the file would be too many. Any thread may ask, to save reading it."""
         full = self._repeated_leads >= limits.REPEATED_INLINES.most, self._deep_copies >= limits.MULTIPLIED_FILES.most
-        if any(full) and _name(url) in self._files:
+        if any(full) and urls.identity(url) in self._files:
             raise (limits.REPEATED_INLINES if full[0] else limits.MULTIPLIED_FILES).refusal(Place(url))
 
     def enter(self, url: str, referrer: str, nodes: Iterable[Node]) -> bool:
@@ -40,7 +40,7 @@ class Lineage:
         leads = sum(node.table_role in ("inline", "tile") for node in nodes)
         if not leads:
             return False
-        name, above = _name(url), _name(referrer)
+        name, above = urls.identity(url), urls.identity(referrer)
         self._refuse_cycle(name, above, Place(url))
         self.foresee(url)
         file, parent = self._files.setdefault(name, _File(above, leads)), self._files.get(above, _File("", 0, 1))
@@ -55,10 +55,10 @@ class Lineage:
 
     def leave(self, url: str) -> None:
         """Undoes an `enter` that gave True."""
-        file = self._files[_name(url)]
+        file = self._files[urls.identity(url)]
         file.copies -= 1
         if not file.copies:
-            del self._files[_name(url)]
+            del self._files[urls.identity(url)]
             return
         deep = file.deep_copies > 0
         file.deep_copies -= deep
@@ -72,8 +72,3 @@ class Lineage:
                 raise X3DError("includes itself, directly or through other files", place)
             above, depth = self._files[above].above if above in self._files else "", depth + 1
             limits.INLINE_NESTING.check(depth, place)
-
-
-def _name(url: str) -> str:
-    """The same for every spelling of one file."""
-    return str(urls.to_path(url)) if urls.is_local(url) else url.partition("#")[0]

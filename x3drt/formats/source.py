@@ -75,10 +75,11 @@ def checked_within(unpacked: bytes, packed_size: int, url: str) -> bytes:
 
 
 def _gunzip(data: bytes, packed_size: int, url: str) -> bytes:
-    packed, unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
+    file, unpacked = io.BytesIO(data), io.BytesIO()
+    packed = gzip.GzipFile(fileobj=file)
     try:
         while unpacked.write(packed.read(2**20)):
-            check_unpacked(unpacked.tell(), packed_size, url)
+            check_unpacked(unpacked.tell(), packed_size * file.tell() // len(data), url)
     except (OSError, EOFError, zlib.error) as error:
         raise DamagedGzip(f"damaged gzip data: {error}", Place(url)) from None
     return unpacked.getvalue()

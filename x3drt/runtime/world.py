@@ -205,6 +205,7 @@ class World:
         if self._scripts is not None:
             self._scripts.close()
         self.pager.close()
+        self.cascade.close()
         for node in walk([self.scene.root], running=True):
             node.__dict__.pop("cascade", None)
 

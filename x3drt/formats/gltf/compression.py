@@ -5,7 +5,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from x3drt.core import limits
 from x3drt.core.field_types import frozen
 from x3drt.formats.gltf import schema
 from x3drt.geometry.arrays import Array
@@ -29,7 +28,6 @@ def decode_draco(data: memoryview, ids: Mapping[str, int]) -> tuple[dict[str, Ar
 def decode_meshopt(data: memoryview, packed: schema.Meshopt) -> memoryview:
     import meshopt
 
-    limits.FILE_BYTES.check(packed.count * packed.byteStride)
     mode, used_filter = cast(Any, packed.mode), cast(Any, packed.filter)
     rows = meshopt.decode_gltf_buffer(bytes(data), packed.count, packed.byteStride, mode, used_filter)
     return memoryview(rows.tobytes())

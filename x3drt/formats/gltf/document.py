@@ -5,11 +5,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from x3drt.core import limits
 from x3drt.core.diagnostics import Place, Severity
 from x3drt.core.field_types import frozen
 from x3drt.formats.gltf import container, schema
-from x3drt.formats.source import Source
+from x3drt.formats.source import Source, check_unpacked
 from x3drt.geometry.arrays import Array
 
 _decode = msgspec.json.Decoder(schema.Gltf, strict=False).decode
@@ -47,6 +46,7 @@ class Document:
         self._check_readable(self.json)
         self._buffers: dict[int, memoryview] = {}
         self._unpacked: dict[int, memoryview] = {}
+        self._unstored = 0
         self._arrays: dict[int, Array] = {}
 
     def warn(self, message: str) -> None:
@@ -63,7 +63,9 @@ class Document:
         if index not in self._unpacked:
             from x3drt.formats.gltf.compression import decode_meshopt
 
-            self._unpacked[index] = decode_meshopt(self._slice(packed), packed)
+            data = self._slice(packed)
+            self._add_unstored(packed.count * packed.byteStride)
+            self._unpacked[index] = decode_meshopt(data, packed)
         return self._unpacked[index]
 
     def array(self, index: int) -> Array:
@@ -73,7 +75,7 @@ class Document:
             accessor = self.json.accessors[index]
             shape, dtype = (accessor.count, schema.WIDTHS[accessor.type]), _DTYPES[accessor.componentType]
             if accessor.bufferView is None:
-                limits.FILE_BYTES.check(shape[0] * shape[1] * dtype.itemsize, Place(self.source.url))
+                self._add_unstored(shape[0] * shape[1] * dtype.itemsize)
                 array = frozen(np.zeros(shape, dtype))
             else:
                 array = self._rows(accessor.bufferView, accessor.byteOffset, shape, dtype)
@@ -84,6 +86,11 @@ class Document:
 
     def floats(self, index: int) -> Array:
         return as_floats(self.array(index), self.json.accessors[index].normalized)
+
+    def _add_unstored(self, size: int) -> None:
+        """Bytes that the file asks for without holding them."""
+        self._unstored += size
+        check_unpacked(self._unstored, len(self.source.data) + sum(map(len, self._buffers.values())), self.source.url)
 
     def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
         data, size = self.view(view), shape[1] * dtype.itemsize

@@ -33,7 +33,7 @@ class Files:
         return self._fetcher.fetch(url, referrer)
 
     def read_top(self, url: str) -> Scene:
-        self._read.add(url)
+        self._read.add(urls.identity(url))
         source = Source.fetch(url, self, self.diagnostics)
         with collector_paused():
             return self._note(read_scene(source), source)
@@ -50,7 +50,7 @@ class Files:
         source = self._first(inline, inline.url, place, self._read if once else set())
         if source is None:
             return None
-        self._read.add(source.url)
+        self._read.add(urls.identity(source.url))
         try:
             return self._note(read_content(replace(source, up_axis=inline.up_axis), inline), source)
         except X3DError as error:
@@ -60,7 +60,7 @@ class Files:
     def look_for(self, node: Node, references: Sequence[str]) -> None:
         source = self._first(node, references, lambda: node.source_place, self._found)
         if source is not None:
-            self._found.add(source.url)
+            self._found.add(urls.identity(source.url))
 
     def _first(
         self, node: Node, references: Sequence[str], place: Callable[[], Place], known: set[str]
@@ -69,7 +69,7 @@ class Files:
         for reference in filter(None, references):
             try:
                 url = urls.resolve(node.source_url, reference)
-                if url in known:
+                if urls.identity(url) in known:
                     return None
                 if not self._is_barred(url):
                     return Source.fetch(url, self, self.diagnostics, node.source_url)
