@@ -33,7 +33,7 @@ _NO_MESH = {"KHR_gaussian_splatting": "Gaussian splats", "EXT_primitive_voxels":
 class Document:
     """Arrays are read-only, and share the file's bytes where its layout allows."""
 
-    __slots__ = ("_arrays", "_binary", "_buffers", "_unpacked", "json", "source")
+    __slots__ = ("_arrays", "_binary", "_buffers", "_unpacked", "_unstored", "json", "source")
 
     def __init__(self, source: Source, data: memoryview) -> None:
         self.source = source
