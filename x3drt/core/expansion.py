@@ -53,6 +53,6 @@ def _shown_below(node: Node) -> Sequence[Node]:
     if node.stands_for is not None:
         return [node.stands_for]
     if node.table_role == "tile":  # its children may be yet to make
-        return [*node.__dict__.get("children", ()), *filter(None, [node.__dict__.get("content")])]
+        return [*node.__dict__.get("children", ()), *filter(None, [node.active_content])]  # type: ignore[attr-defined]
     group = resolve(node, Grouping)
     return group.group_members() if group else ()

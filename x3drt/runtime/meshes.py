@@ -61,7 +61,7 @@ class Meshes:
             if len(nodes) > 1:  # find the one at fault, and keep the others
                 half = len(nodes) // 2
                 return [*self._make(Batch(nodes[:half])), *self._make(Batch(nodes[half:]))]
-            self._diagnostics.error(f"{nodes[0].type_name}: {error.message}", nodes[0].source_place)
+            self._diagnostics.leave_out(X3DError(f"{nodes[0].type_name}: {error.message}", nodes[0].source_place))
             return [None]
         if is_plugin(type(nodes[0])):
             meshes = checked_meshes(nodes, meshes)

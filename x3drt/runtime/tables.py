@@ -94,7 +94,7 @@ class SceneTables:
         self._structure = 0
         self._levels: tuple[int, list[tuple[Ints, Ints]]] = -1, []
         self._needs_refresh = True
-        self._serial = 0
+        self._root, self._serial, self._removed, self._next_count = root, 0, 0, 20_000
         self.frames.allocate()
         self.frames.depth[TOP], self.frames.shown[TOP], self.frames.dirty[TOP] = 0, True, False
         self._compile([(TOP, 0, False, [root])])
@@ -235,15 +235,11 @@ class SceneTables:
         frames, instances = self.frames, self._instances
         new_frames: list[tuple[Node, int, int, int, int, bool]] = []
         new_leaves: dict[Leaves, list[tuple[Node, int, int, int, int, bool]]] = {}
-        # Many more instances than nodes may be the start of billions, which are quicker counted than made.
-        tops, suspicious = (
-            [node for *_, members in work for node in members],
-            self._serial - 8 * len(instances) + 20_000,
-        )
         while work:
-            if tops and self._serial - 8 * len(instances) > suspicious:
-                check_instances(tops)
-                tops = []
+            # Many more instances than nodes may be the start of billions, which are quicker counted than made.
+            if self._serial - self._removed - 8 * len(instances) > self._next_count:
+                self._next_count *= 2
+                check_instances([self._root])
             parent, depth, under_tile, members = work.pop()
             spare = self._spare_members(parent)
             placed = self._members[parent] = []
@@ -319,6 +315,7 @@ class SceneTables:
             instance = doomed.pop()
             if instance is None:
                 continue
+            self._removed += 1
             gone.setdefault(instance.node, set()).add(instance)
             if instance.leaves is not None:
                 leaves.setdefault(instance.leaves, []).append(instance.leaf)

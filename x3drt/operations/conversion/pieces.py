@@ -16,8 +16,9 @@ from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.node import resolve
+from x3drt.core.node import resolve, walk
 from x3drt.core.scene import Scene
+from x3drt.formats.lineage import Lineage
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.tileset.implicit import read_subtree
 from x3drt.formats.tileset.writer import inlines_of
@@ -65,7 +66,7 @@ class Cutter:
         self._scene, self._store = scene, store
         self._made: dict[Any, Asset | Scene] = {}
         self._counted: set[str] = set()
-        self._area = EVERYWHERE
+        self._area, self._lineage = EVERYWHERE, Lineage()
         self.root, self.tileset_from_scene = self._arranged(scene, "")
 
     def cut(self, area: Area, detail: float, most_bytes: float) -> Piece:
@@ -156,10 +157,13 @@ class Cutter:
             piece.inlines.append(inline)
             return None
         limits.INLINE_NESTING.check(piece.depth, Place(asset.url))
+        self._lineage.foresee(asset.url)
         source = self._store.source(asset, piece.up_axis)
         if isinstance(inline, X3DSubtreeLink):
             return resolve(read_subtree(source, inline).nodes[0], Tile)
-        return self._arranged(read_scene(source), piece.up_axis)[0]
+        scene = read_scene(source)
+        self._lineage.enter(asset.url, inline.source_url, walk(scene.nodes, running=True))
+        return self._arranged(scene, piece.up_axis)[0]
 
     def _arranged(self, scene: Scene, up_axis: str) -> tuple[Tile, Floats]:
         arranger = Arranger(scene, self._store, up_axis)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.components.tile import Tile
+from x3drt.core import limits
 from x3drt.core.behaviour import Batch, Context, by_class
 from x3drt.core.roles import Loadable
 from x3drt.geometry.arrays import Array, Floats, Ints
@@ -24,6 +25,7 @@ from x3drt.streaming.tiles.records import (
     READY,
     TO_OPEN,
     VIEW,
+    VISITS,
     WANT_OFF,
     WANT_ON,
     WAS_WANTED,
@@ -71,6 +73,7 @@ class Selector:
         self.pressure.begin(lens, look_ahead)
         look_ahead = look_ahead and self.pressure.coarsening == 1
         while (to_open := self._plan(lens, look_ahead)) and budget > 0:
+            limits.TILES_IN_VIEW.check(self._lists[VISITS, 0] + to_open)
             budget -= tree.open(self.listed(TO_OPEN).tolist(), budget)
         self.growing, self.unsettled = to_open > 0, False
         if not self._commit():
