@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 #: Seconds. The first run on a machine compiles the kernels.
-PATIENCE = 180
+PATIENCE = 40
 
 
 @contextmanager
@@ -36,7 +36,9 @@ class Window:
         self.environment.pop("WAYLAND_DISPLAY", None)
         command, pipe = [sys.executable, *program, *map(str, words)], subprocess.PIPE
         self.process = subprocess.Popen(command, env=self.environment, cwd=folder, stdin=pipe, stdout=pipe, bufsize=0)
-        self.id = self.until(lambda: self.do("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "x3drt"))
+        self.id = self.until(
+            lambda: self.do("search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "x3drt")
+        )
         self.do("windowfocus", self.id)
 
     def __enter__(self):

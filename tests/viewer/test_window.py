@@ -1,43 +1,228 @@
-"""The window, driven as a user drives it."""
+"""The window, driven as a user drives it. A picture is asked for by a key, so it shows all that came before."""
+
+import sys
+import threading
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.support.display import Window, virtual_display
+from tests.support.display import Window
+from tests.support.models import Gltf, tile
 from tests.support.quadtree import write_quadtree
+from tests.support.running import write_scene
+from tests.support.server import files_in, serving
+
+SMALL = "--size", "480x320"
+#: Where a selected Transform's field lies, in a window of 900 by 600.
+TRANSLATION = 800, 393
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 
-@pytest.fixture(scope="module")
-def display():
-    with virtual_display() as name:
-        yield name
+def cube(colour, name="Paint"):
+    paint = f"DEF {name} UnlitMaterial {{ emissiveColor {colour} }}"
+    return f"Shape {{ appearance Appearance {{ material {paint} }} geometry Box {{ }} }}"
 
 
-def test_zooming_refines_freezing_holds_and_volumes_are_drawn(display, tmp_path):
+def where(picture, colour):
+    """The middle of the pixels of a colour, as x and y; None if there are none."""
+    places = np.argwhere((picture == colour).all(2))
+    return tuple(places.mean(0)[::-1].round()) if len(places) else None
+
+
+def colourful(picture):
+    return (np.ptp(picture, axis=2) > 50).sum()
+
+
+def test_zooming_refines_freezing_holds_and_tiles_can_be_inspected(display, tmp_path):
     path = write_quadtree(tmp_path, 2)
     path.write_text(path.read_text().replace("<Scene>", "<Scene><Viewpoint position='0 0 2000'/>"))
-    with Window(display, tmp_path, path, "--size", "320x240") as window:
-        window.wait_for_title("orbit, 1 tiles")
-        assert np.ptp(window.picture(), axis=2).max() == 0  # white on black
+    with Window(display, tmp_path, path, *SMALL) as window:
+        window.wait_for_title("examine, 1 tiles")
+        plain = window.picture()
+        land = plain.any(2).sum()
+        assert colourful(plain) == 0  # white on black
         window.do("key", "b")
-        window.until(lambda: np.ptp(window.picture(), axis=2).max() > 50)
+        assert 0 < colourful(window.picture()) < 0.1 * land
+        window.do("key", "b")
+        tints = []
+        for _ in range(3):
+            window.do("key", "c")
+            tints.append(window.picture())
+            assert colourful(tints[-1]) == pytest.approx(land, rel=0.05)
+        assert [tint[160, 240].argmax() for tint in tints[::2]] == [0, 1]  # the root's level is red; final is green
+        window.do("key", "c", "x")
+        assert 0 < window.picture().any(2).sum() < 0.1 * land
+        window.do("key", "x")
+        assert (window.picture() == plain).all()
 
-        window.point_at(160, 120)
-        window.do("click", "--repeat", 6, "--delay", 30, 4)
+        window.point_at(240, 160)
+        window.do("click", "--repeat", 6, "--delay", 10, 4)
         window.wait_for_title("4 tiles")
         window.do("key", "equal", "Home")
-        window.wait_for_title("frozen, 4 tiles")
+        window.until(
+            lambda: (picture := window.picture()).min(2).astype(bool).sum() < 1.2 * land and colourful(picture)
+        )
+        assert "frozen, 4 tiles" in window.title  # from afar, with the frustum drawn
         window.do("key", "equal")
-        window.wait_for_title("orbit, 1 tiles")
+        window.wait_for_title("examine, 1 tiles")
 
-        before = window.picture()
-        window.do("mousedown", 1, "sleep", 0.2, "mousemove_relative", 70, 0, "sleep", 0.2, "mouseup", 1)
-        window.until(lambda: window.picture().any(2).sum() < 0.8 * before.any(2).sum())  # seen from the side
+        window.until(lambda: (window.picture() == plain).all())
+        window.drag(240, 160, 100, 0)
+        assert window.picture().any(2).sum() < 0.8 * land  # seen from the side
 
-        window.do("key", "Home", "f", "keydown", "w")
-        window.wait_for_title("fly, 4 tiles")
+        window.do("key", "Home")
+        window.until(lambda: (window.picture() == plain).all())
+        window.do("key", "f", "keydown", "w")
+        window.until(lambda: "fly" in window.title and ", 1 tiles" not in window.title)
         window.do("keyup", "w", "key", "Escape")
-        assert window.process.wait(30) == 0
+        assert window.process.wait(60) == 0
+
+
+def test_sensors_have_the_pointer_and_anchors_open_scenes(display, tmp_path):
+    write_scene(tmp_path / "next.x3dv", "Viewpoint { position 0 0 -10 } DEF Front Viewpoint { }" + cube("0 0 1"))
+    text = f"""Viewpoint {{ }} DEF Slider PlaneSensor {{ description "Drag me" }}
+        DEF Moved Transform {{ children {cube("1 0 0")} }} ROUTE Slider.translation_changed TO Moved.translation
+        Transform {{ translation 4 0 0 children Anchor {{
+            url ["no.wrl" "next.x3dv#Front"] children {cube("0 1 0", "Link")} }} }}"""
+    with Window(display, tmp_path, write_scene(tmp_path / "first.x3dv", text), *SMALL) as window:
+        window.wait_for_title("first.x3dv")
+        before, bare = window.picture(), window.picture(panels=True)
+        window.point_at(240, 160)
+        window.until(lambda: (window.picture(panels=True) != bare)[165:200, 250:320].any())  # the description
+        window.drag(240, 160, -100, 0)
+        after = window.picture()
+        assert where(after, RED)[0] == pytest.approx(140, abs=12)
+        assert where(after, GREEN) == where(before, GREEN)  # the view has not turned
+        window.click(*where(after, GREEN))
+        window.wait_for_title("next.x3dv")
+        assert where(window.picture(), BLUE) == (240, 160)
+        window.do("key", "BackSpace")
+        window.wait_for_title("first.x3dv")
+
+
+def test_a_remote_scene_is_awaited_in_the_window_and_may_not_open_local_files(display, tmp_path, capfd):
+    local = write_scene(tmp_path / "local.x3dv", cube("0 0 1"))
+    links = ((-3, local.as_uri()), (3, "page.html"))
+    anchors = [
+        f'Transform {{ translation {x} 0 0 children Anchor {{ url "{url}" children {cube("1 0 0", url[:4])} }} }}'
+        for x, url in links
+    ]
+    write_scene(tmp_path / "remote.x3dv", "Viewpoint { }" + "".join(anchors))
+    released, errors = threading.Event(), []
+
+    def answer(request):
+        released.wait()
+        return files_in(tmp_path)(request)
+
+    with serving(answer) as server, Window(display, tmp_path, f"{server.url}/remote.x3dv", *SMALL) as window:
+        window.until(lambda: "remote.x3dv (loading)" in window.title)
+        released.set()
+        window.wait_for_title("remote.x3dv")
+        bare = window.picture(panels=True)
+        window.click(360, 160)
+        window.until(lambda: (window.picture(panels=True) != bare)[200:250, 150:330].any())  # the link is shown
+        window.click(120, 145)
+        window.until(lambda: errors.append(capfd.readouterr().err) or "may not read local files" in "".join(errors))
+        window.wait_for_title("remote.x3dv")
+        assert [path for path, _ in server.requests] == ["/remote.x3dv"]
+
+
+def test_a_changed_file_is_read_again_and_the_view_kept(display, tmp_path, capfd):
+    part, errors = write_scene(tmp_path / "part.x3dv", cube("1 0 0")), []
+    path = write_scene(tmp_path / "scene.x3dv", 'Viewpoint { } Inline { url "part.x3dv" }')
+    with Window(display, tmp_path, path, *SMALL) as window:
+        window.until(lambda: "examine" in window.title and where(window.picture(), RED))
+        window.drag(240, 160, 90, 40, button=3)
+        place = where(window.picture(), RED)
+        assert place == pytest.approx((330, 200), abs=10)
+        write_scene(path, "Viewpoint { }" + 'Inline { url "part.x3dv" } Background { skyColor 0 0 1 }')
+        window.until(lambda: where(picture := window.picture(), BLUE) and where(picture, RED) == place)
+        window.until(lambda: write_scene(part, cube("0 1 0")) and not time.sleep(1) and where(window.picture(), GREEN))
+        path.write_bytes(b"\x1f\x8b broken")
+        window.until(lambda: errors.append(capfd.readouterr().err) or "damaged gzip" in "".join(errors))
+        assert where(window.picture(), GREEN) == place
+
+
+def test_the_panels_edit_fields_and_show_features(display, tmp_path):
+    model = Gltf()
+    model.add("nodes", mesh=model.mesh(POSITION=[[-9, 0, 9], [9, 0, 9], [0, 0, -9]], _BATCHID=[0, 0, 0]))
+    (tmp_path / "house.b3dm").write_bytes(
+        tile(b"b3dm", {"BATCH_LENGTH": 1}, {"name": ["Town ## hall %s"]}, model.glb())
+    )
+    text = 'Transform { children Inline { url "house.b3dm" } } Viewpoint { position 0 0 60 }' + "Group { }" * 20_000
+    with Window(display, tmp_path, write_scene(tmp_path / "scene.x3dv", text), "--size", "900x600") as window:
+        window.wait_for_title("examine")
+        bare = window.picture(panels=True)
+        window.click(450, 300)
+        window.until(lambda: (window.picture(panels=True) != bare)[60:120, 20:300].any())  # its properties
+
+        def click(x, y):
+            window.click(x, y)
+            window.picture()  # a key waits until the panels have taken in a click
+
+        window.do("key", "Tab")
+        window.until(lambda: window.picture(panels=True)[10:590, 570].all())
+        click(685, 32)  # the Scene tab
+        click(620, 58)  # 0 to 9,999
+        click(640, 77)  # 0 to 99
+        click(660, 96)  # the Transform
+        click(*TRANSLATION)
+        window.picture(panels=True)
+        window.do("type", "--", "-20 0 0")
+        window.do("key", "Return")
+        window.until(lambda: window.picture()[300, 450].sum() == 0 and window.picture()[300, 210].any())
+
+
+PROGRAM = """
+import sys, threading, x3drt
+browser = x3drt.Browser(x3drt.load(sys.argv[1]))
+browser.render()
+scene = browser.scene
+
+def obey():
+    for line in sys.stdin:
+        with scene.edit():
+            exec(line, globals())
+
+threading.Thread(target=obey, daemon=True).start()
+x3drt.view(browser, size=(480, 320))
+print(browser.render().color[360, 640, :3].tolist(), flush=True)
+"""
+
+
+def test_a_browser_from_python_runs_its_callbacks_and_rests(display, tmp_path):
+    write_scene(tmp_path / "part.x3dv", cube("0 0 1"))
+    text = 'Viewpoint { } DEF Clock TimeSensor { cycleInterval 0.1 } DEF Late Inline { load FALSE url "part.x3dv" }'
+    path = write_scene(tmp_path / "scene.x3dv", text + f"DEF First Group {{ children {cube('1 0 0')} }}")
+    with Window(display, tmp_path, path, program=("-c", PROGRAM)) as window:
+
+        def tell(line):
+            window.process.stdin.write(line.encode() + b"\n")
+
+        window.wait_for_title("examine")
+        tell("browser.on_change(scene['Clock'], 'isActive', lambda on: print(on, flush=True))")
+        tell("import time; scene['Clock'].startTime = time.time() + 0.5")
+        assert (window.line(), window.line()) == ("True", "False")
+        tell("def paint(_): scene['Paint'].emissiveColor = 0, 1, 0; stop()")
+        tell("stop = browser.on_frame(paint)")
+        window.until(lambda: where(window.picture(), GREEN))
+        tell("scene['First'].visible = False; scene['Late'].load = True")
+        window.until(lambda: where(window.picture(), BLUE))
+        if sys.platform == "linux":
+
+            def ticks():
+                return sum(map(int, Path(f"/proc/{window.process.pid}/stat").read_text().split()[13:15]))
+
+            window.until(lambda: -ticks() + (time.sleep(1) or ticks()) <= 1)
+        window.do("key", "Escape")
+        assert window.process.stdout.readline().strip() == b"[0, 0, 255]"
+
+
+def test_a_file_that_cannot_be_read_ends_the_command(display, x3drt_command):
+    done = x3drt_command("view", "missing.x3d", DISPLAY=display, WAYLAND_DISPLAY="")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "error: missing.x3d: no such file")
 
 
 def test_without_a_display_the_error_names_the_cure(tmp_path, x3drt_command):

@@ -12,10 +12,11 @@ from x3drt.components.navigation import X3DViewpointNode
 from x3drt.components.networking import FollowedLinks
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.fetching import Fetcher
+from x3drt.core.node import resolve
 from x3drt.core.scene import Scene
 from x3drt.runtime.camera import Camera
 from x3drt.streaming.settings import PagerSettings
-from x3drt.viewer.opening import Address, FileWatch, file_name, link_of, read_in_background
+from x3drt.viewer.opening import Address, FileWatch, Reading, file_name, link_of, read_in_background
 from x3drt.viewer.show import Options, Show
 
 #: Seconds for which a passing message is shown.
@@ -44,7 +45,7 @@ class Desk:
         #: None for a scene from Python, which reading again would rob of its edits and callbacks.
         self._address: Address | None = None
         self._history: list[_Visit] = []
-        self._reading: tuple[Future[Scene], _Visit, list[_Visit]] | None = None
+        self._reading: tuple[Future[Reading], _Visit, list[_Visit]] | None = None
         self._watch: FileWatch | None = None
         self._closing = ExitStack()
         self._must_succeed = False
@@ -59,7 +60,9 @@ class Desk:
         return "" if self._reading is None else self._reading[1].address.name
 
     def say(self, text: str) -> None:
-        self.message = Message(text, time.monotonic() + _MESSAGE_TIME)
+        """A passing message, unless one waits to be dismissed. No text takes the last one away."""
+        if self.message is None or self.message.until is not None:
+            self.message = Message(text, time.monotonic() + _MESSAGE_TIME) if text else None
 
     def open(self, address: Address, *, must_succeed: bool = False) -> None:
         """A failure is shown in the window; or with `must_succeed`, raised."""
@@ -74,7 +77,7 @@ class Desk:
         if self._history:
             self._read(self._history[-1], self._history[:-1])
 
-    def put(self, subject: Scene | Browser, size: Sequence[int]) -> None:
+    def put(self, subject: Scene | Browser, size: Sequence[int]) -> Show:
         """A Browser stays open when it is taken off show."""
         self.close()
         self._must_succeed, self._address, self._watch, self.message = False, None, None, None
@@ -84,6 +87,7 @@ class Desk:
         with subject.scene.lock:
             self.show = Show(subject, self.options, size, self._wake)
         self._closing.callback(self.show.close)
+        return self.show
 
     def update(self, size: Sequence[int]) -> None:
         """Between frames: follows links, and puts on show a scene that has been read."""
@@ -95,16 +99,19 @@ class Desk:
             return
         (future, visit, history), self._reading = self._reading, None
         try:
-            scene = future.result()
+            scene, target = future.result()
         except X3DError as error:
             if self._must_succeed:
                 raise
             self.message = Message(str(error), None)
             print(f"error: {error}", file=sys.stderr)
             return
-        self.put(scene, size)
-        self._address, self._history = visit.address, history
-        self._arrive(visit)
+        show = self.put(scene, size)
+        self._address, self._history, self._watch = visit.address, history, FileWatch(show.world)
+        show.navigator.ride.start_at, show.navigator.ride.first_viewpoint = (
+            visit.camera,
+            resolve(target, X3DViewpointNode),
+        )
 
     def watch_files(self) -> None:
         """Call it now and then, with the scene's lock held."""
@@ -122,15 +129,6 @@ class Desk:
 
     def _read(self, visit: _Visit, history: list[_Visit]) -> None:
         self._reading = read_in_background(visit.address, self._fetcher, self._wake), visit, history
-
-    def _arrive(self, visit: _Visit) -> None:
-        assert self.show is not None
-        world = self.show.world
-        self.show.navigator.ride.start_at = visit.camera
-        self._watch = FileWatch(world)
-        if isinstance(viewpoint := world.scene.named.get(visit.address.viewpoint), X3DViewpointNode):
-            world.start()
-            viewpoint.set_bind = True
 
     def _follow_links(self, show: Show) -> None:
         links = show.world.shared(FollowedLinks)

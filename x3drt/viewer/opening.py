@@ -12,7 +12,7 @@ from x3drt.components.networking import Anchor
 from x3drt.core import urls
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.fetching import Fetcher
-from x3drt.core.node import walk
+from x3drt.core.node import Node, walk
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d.writing import X3D_SUFFIXES
 from x3drt.runtime.world import World
@@ -32,9 +32,11 @@ class Address(NamedTuple):
     def name(self) -> str:
         return file_name(self.urls[0])
 
-    @property
-    def viewpoint(self) -> str:
-        return unquote(self.urls[0].partition("#")[2])
+
+class Reading(NamedTuple):
+    scene: Scene
+    #: The node that the URL's fragment names.
+    target: Node | None
 
 
 def file_name(url: str) -> str:
@@ -54,8 +56,8 @@ def link_of(anchor: Anchor, scene: Scene) -> tuple[Address | None, str]:
     return Address(scenes, referrer) if scenes else None, next(iter(targets), "")
 
 
-def read_in_background(address: Address, fetcher: Fetcher | None, wake: Callable[[], None]) -> Future[Scene]:
-    future: Future[Scene] = Future()
+def read_in_background(address: Address, fetcher: Fetcher | None, wake: Callable[[], None]) -> Future[Reading]:
+    future: Future[Reading] = Future()
 
     def work() -> None:
         try:
@@ -68,16 +70,17 @@ def read_in_background(address: Address, fetcher: Fetcher | None, wake: Callable
     return future
 
 
-def _read(address: Address, fetcher: Fetcher | None) -> Scene:
+def _read(address: Address, fetcher: Fetcher | None) -> Reading:
+    url, _, fragment = address.urls[0].partition("#")
     try:
-        scene = load(address.urls[0].partition("#")[0], fetcher=fetcher, referrer=address.referrer)
+        scene = load(url, fetcher=fetcher, referrer=address.referrer)
     except X3DError:
         if len(address.urls) == 1:
             raise
         return _read(address._replace(urls=address.urls[1:]), fetcher)
     if any(node.table_role == "tile" for node in walk(scene.nodes, running=True)):
         SELECTION.wait()
-    return scene
+    return Reading(scene, scene.named.get(unquote(fragment)))
 
 
 class FileWatch:

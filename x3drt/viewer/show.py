@@ -14,6 +14,7 @@ from x3drt.core.behaviour import Batch
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.geometry.arrays import Floats
+from x3drt.render import gl
 from x3drt.render.renderer import Overlay, Renderer
 from x3drt.runtime.camera import Camera
 from x3drt.viewer import inspection
@@ -33,7 +34,7 @@ _UPLOAD_SHARE = 0.25
 _LONGEST_STEP = 0.25
 #: Pixels around the pointer to look for a surface at, so that points and lines can be aimed at too.
 _AROUND = [(0, 0), *((x * reach, y * reach) for reach in (2, 5) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)))]
-FRAMES_KEPT = 120
+FRAMES_KEPT = 60
 
 
 @dataclass(slots=True)
@@ -60,6 +61,7 @@ class Show:
     def __init__(self, browser: Browser, options: Options, size: Sequence[int], wake: Callable[[], None]) -> None:
         self.browser, self.world, self.options = browser, browser.world, options
         self.renderer = Renderer(self.world)
+        self.driver: str = gl.GetString(gl.RENDERER).decode(errors="replace").partition(" (")[0]
         self.navigator = Navigator(self.world, size, fit=browser.fit, can_collide=RAYS.ready)
         #: That of the last picture; None before the first.
         self.camera: Camera | None = None

@@ -153,7 +153,7 @@ class Viewer:
         """Those that the panels leave, each with the surface under the pointer where that matters."""
         taken: list[tuple[Event, Floats | None]] = []
         show, hud = self._show, self._hud
-        while self._window.events:
+        while self._window.events and not hud.must_wait(self._window.events[0]):
             event = self._window.events.popleft()
             if not hud.takes(event):
                 aims = isinstance(event, Button | Wheel)
@@ -186,6 +186,7 @@ class Viewer:
         if key == "Escape":
             self._window.closing = True
         elif key == "F12":
+            self._desk.say("")
             self._pictures_wanted.append("Shift" in self._keyboard.held)
         elif key in ("Tab", "F1", "h", "?"):
             self._hud.toggle_panel(None if key == "Tab" else "Keys")

@@ -40,7 +40,8 @@ class Ride:
         self.ground = Ground(np.eye(3)[1])
         #: Grows whenever the viewer is sent somewhere else.
         self.departures = 0
-        #: Where the first frame puts the viewer, in place of the scene's own view.
+        #: What the first frame binds, and where it puts the viewer, in place of the scene's own choice.
+        self.first_viewpoint: X3DViewpointNode | None = None
         self.start_at: Camera | None = None
         self._world, self._fit = world, fit
         self._offset: _Offset | None = None
@@ -67,8 +68,12 @@ class Ride:
 
     def update(self, size: Sequence[int]) -> None:
         """Call it once a frame, after the events."""
-        world, bound = self._world, X3DViewpointNode.bound(self._world)
-        first, rebound = self._surveyed is None, bound is not self.viewpoint
+        world, first = self._world, self._surveyed is None
+        if first and self.first_viewpoint is not None:
+            world.emit(self.first_viewpoint, "set_bind", True)
+            world.run_new_cascade()
+        bound = X3DViewpointNode.bound(world)
+        rebound = bound is not self.viewpoint
         if rebound:
             self._retained[self.viewpoint], self.viewpoint = self._offset, bound
         self._survey(size, rebound)

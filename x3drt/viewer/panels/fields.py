@@ -28,7 +28,7 @@ class FieldEditor:
         """Returns a node that the user has asked to see instead."""
         chosen = None
         with two_columns("fields") as in_view:
-            for field in node.node_fields.values() if in_view else ():
+            for field in sorted(node.node_fields.values(), key=_rank) if in_view else ():
                 if field.initializable or field.sends:
                     row(field.name, framed=True)
                     imgui.push_id(f"{node.node_id} {field.name}")
@@ -72,6 +72,11 @@ class FieldEditor:
             imgui.push_style_color(imgui.Col.TEXT, style.FAULT)
             imgui.text_wrapped(legible(self._refused[2]))
             imgui.pop_style_color()
+
+
+def _rank(field: Field[Any]) -> tuple[bool, bool]:
+    """What can be edited comes first."""
+    return field.holds_nodes, not field.receives
 
 
 def _text_of(field: Field[Any], value: Any) -> str | None:

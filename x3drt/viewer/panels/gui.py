@@ -38,12 +38,16 @@ class Gui:
         #: The buttons that are down, and whether the panels got the first of them.
         self._buttons: set[int] = set()
         self._holding = self._hovering = self._popup_open = self._typing = False
-        self._drawn_at = time.monotonic()
+        self._drawn_at, self._clicked = time.monotonic(), False
 
     @property
     def size(self) -> tuple[float, float]:
         """In ImGui's units."""
         return self._window.size[0] / self._window.scale, self._window.size[1] / self._window.scale
+
+    def must_wait(self, event: Event) -> bool:
+        """Keys wait until a click has sunk in, as it may have opened a text box that they are meant for."""
+        return self._clicked and isinstance(event, Key | Character)
 
     def takes(self, event: Event) -> bool:
         """Decided from where the panels lie, since ImGui's own answer comes a frame late."""
@@ -57,6 +61,7 @@ class Gui:
             self.frames_owed = max(self.frames_owed, 2 * (hovered or self._hovering))
             return self._hovering
         taken = self._pass_on(event)
+        self._clicked |= taken and isinstance(event, Button)
         self.frames_owed += (_SETTLING_FRAMES if self.frames_owed < _SETTLING_FRAMES else 1) * (taken or self._typing)
         return taken
 
@@ -72,6 +77,7 @@ class Gui:
         imgui.render()
         self._typing = io.want_text_input
         self.painter.paint(imgui.get_draw_data(), window.size, window.scale)
+        self._clicked &= self.frames_owed > 1
         self.frames_owed = max(self.frames_owed - 1, 2 * (before != self._rectangles))
 
     @contextmanager

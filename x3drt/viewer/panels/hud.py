@@ -25,7 +25,7 @@ from x3drt.viewer.status import Status
 from x3drt.viewer.window import Window
 
 _MARGIN, _SIDE_WIDTH, _CARD_WIDTH, _BELOW_TOOLS = 10, 330, 300, 54
-_STATISTICS_HEIGHT = 660
+_STATISTICS_HEIGHT = 700
 _TABS = "Statistics", "Scene", "Warnings", "Keys"
 _MOST_PROBLEMS, _MOST_PROPERTIES, _MOST_CREDITS = 200, 200, 12
 
@@ -53,6 +53,9 @@ class Hud:
     @property
     def lists_fields(self) -> bool:
         return self._open and self._tab == "Scene"
+
+    def must_wait(self, event: Event) -> bool:
+        return self._gui.must_wait(event)
 
     def takes(self, event: Event) -> bool:
         self.stale |= self._describing and isinstance(event, Motion)
@@ -131,8 +134,10 @@ class Hud:
             imgui.set_next_item_width(140)
             if imgui.begin_combo("##viewpoints", legible(label_of(bound), 60) if bound else "Viewpoints"):
                 for index, viewpoint in enumerate(viewpoints):
-                    if imgui.selectable(f"{legible(label_of(viewpoint), 80)} ##{index}", viewpoint is bound)[0]:
+                    imgui.push_id(index)
+                    if imgui.selectable(legible(label_of(viewpoint), 80), viewpoint is bound)[0]:
                         navigator.visit(viewpoint)
+                    imgui.pop_id()
                 imgui.end_combo()
             imgui.same_line(spacing=2)
         if toggle("View all", False, "0"):

@@ -35,7 +35,7 @@ class SceneTree:
         if selected is not None:
             imgui.separator_text(_label(selected))
             imgui.begin_child("fields")
-            self.show.selected = self._editor.draw(selected) or selected
+            self.show.selected = self._editor.draw(selected) or self.show.selected
             imgui.end_child()
 
     def _draw_list(self, nodes: Sequence[Node], places: range | None = None) -> None:

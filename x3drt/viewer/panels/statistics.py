@@ -15,11 +15,12 @@ def draw_statistics(show: Show) -> None:
     numbers, counters = show.browser.statistics, show.renderer.counters
     imgui.separator_text("Frame")
     times = np.array(show.times, np.float32).reshape(-1, 2) * 1000
-    _plot("whole", times[:, 0])
+    _plot("whole frame", times[:, 0])
     _plot("without the driver", times[:, 1])
     stages = numbers.event_time, numbers.selection_time, numbers.upload_time
     drawing = {
         "events, select, upload": ", ".join(f"{seconds * 1000:.1f}" for seconds in stages) + " ms",
+        "driver": show.driver,
         "triangles": f"{counters.triangles:,} in {counters.draw_calls:,} draws",
         "shapes": f"{counters.shapes_drawn:,}, {counters.shapes_culled:,} culled",
         "on the GPU": f"{counters.gpu_bytes / _MB:,.0f} MB",
@@ -48,10 +49,10 @@ def draw_statistics(show: Show) -> None:
 
 def _plot(name: str, milliseconds: np.ndarray) -> None:
     """Of the frames that were drawn last."""
-    label = f"{name}: {np.median(milliseconds[-15:]):.1f} ms" if len(milliseconds) else name
+    facts(name, {name: f"{np.median(milliseconds[-15:]):.1f} ms" if len(milliseconds) else ""}, 0.48)
     values = np.pad(milliseconds, (FRAMES_KEPT - len(milliseconds), 0))
-    top = 2.5 * float(np.percentile(milliseconds, 80)) if len(milliseconds) else 1
-    imgui.plot_histogram(f"##{name}", values, label, 0, top, (imgui.get_content_region_avail()[0], 48))
+    top = 1.5 * float(np.percentile(milliseconds, 80)) if len(milliseconds) else 1
+    imgui.plot_histogram(f"##{name}", values, None, 0, top, (imgui.get_content_region_avail()[0], 34))
 
 
 def _draw_sliders(show: Show) -> None:

@@ -13,7 +13,7 @@ _FONT = "files/IBMPlexSans[wdth,wght].ttf"
 _COLOURS = {
     "TEXT": (0.93, 0.94, 0.96, 1.0),
     "TEXT_DISABLED": (0.62, 0.66, 0.72, 1.0),
-    "WINDOW_BG": (*BACKDROP, 0.88),
+    "WINDOW_BG": (*BACKDROP, 0.92),
     "POPUP_BG": (0.1, 0.11, 0.14, 0.97),
     "FRAME_BG BUTTON": (1.0, 1.0, 1.0, 0.07),
     "FRAME_BG_HOVERED BUTTON_HOVERED HEADER_HOVERED TAB_HOVERED SCROLLBAR_GRAB": (1.0, 1.0, 1.0, 0.16),
@@ -54,10 +54,10 @@ def apply() -> None:
 
 
 def legible(value: object, most: int = 300) -> str:
-    """Text from a file as ImGui can take it: of bounded length, valid UTF-8, and with no `##`, which hides the rest."""
+    """Text from a file as ImGui can take it: of bounded length, and valid UTF-8."""
     text = str(value)
     text = text if len(text) <= most else text[:most] + "…"
-    return text.encode(errors="replace").decode().replace("\0", "").replace("##", "# #")
+    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def toggle(label: str, on: bool, hint: str = "") -> bool:
