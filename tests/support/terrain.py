@@ -44,10 +44,6 @@ def heights_in(path, first, second, **options):
         return browser.heights(first, second, **options)
 
 
-def files_in(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def tiles_in(folder):
     """Each tile's JSON, parents first."""
     tiles = [json.loads((folder / "tileset.json").read_text())["root"]]

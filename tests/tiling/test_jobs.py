@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 import x3drt
-from tests.support.terrain import files_in, hills, tile, write_tiff
+from tests.support.terrain import hills, tile, write_tiff
+from tests.support.tilesets import files
 
 OPTIONS = {"tile_size": 32, "sun": (100, 20)}
 KILLED = """
@@ -30,7 +31,7 @@ def dem(tmp_path):
 
 @pytest.fixture
 def expected(dem, tmp_path):
-    return files_in(tile(dem, tmp_path / "expected", **OPTIONS).path.parent)
+    return files(tile(dem, tmp_path / "expected", **OPTIONS).path.parent)
 
 
 def run_script(folder, text):
@@ -41,7 +42,7 @@ def run_script(folder, text):
 def test_processes_work_from_a_script_with_no_main_guard(tmp_path, expected):
     done = run_script(tmp_path, f"import x3drt\nprint('once')\nx3drt.tile('dem.tif', 'out', workers=2, **{OPTIONS})")
     assert (done.returncode, done.stdout, done.stderr) == (0, "once\n", "")
-    assert files_in(tmp_path / "out") == expected
+    assert files(tmp_path / "out") == expected
 
 
 def test_a_dask_cluster_of_two_workers_gives_equal_output(dem, tmp_path, expected):
@@ -56,7 +57,7 @@ def test_a_dask_cluster_of_two_workers_gives_equal_output(dem, tmp_path, expecte
         with distributed.Client(cluster) as client:
             counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert len(counts) == 2 and min(counts.values()) > 0
-    assert files_in(tmp_path / "out") == expected
+    assert files(tmp_path / "out") == expected
 
 
 def test_a_killed_job_leaves_no_result_and_goes_on_where_it_was(dem, tmp_path, expected):
@@ -72,7 +73,7 @@ def test_a_killed_job_leaves_no_result_and_goes_on_where_it_was(dem, tmp_path, e
 
     assert "earlier run" in tile(dem, tmp_path / "out", progress=progress, **OPTIONS).facts["time"]
     assert tasks == ["Level 3 of 3"] * 6
-    assert files_in(tmp_path / "out") == expected
+    assert files(tmp_path / "out") == expected
 
 
 def test_an_interrupted_job_spares_the_last_result_and_is_not_mixed_into_another(dem, tmp_path, expected):
@@ -86,7 +87,7 @@ def test_an_interrupted_job_spares_the_last_result_and_is_not_mixed_into_another
         tile(dem, tmp_path / "out", progress=interrupt, tile_size=32, max_error=50)
     assert (tmp_path / "out/scene.x3d").read_bytes() == before
     tile(dem, tmp_path / "out", **OPTIONS)
-    assert files_in(tmp_path / "out") == expected
+    assert files(tmp_path / "out") == expected
 
 
 def test_the_users_files_are_never_replaced(dem, tmp_path):
@@ -98,7 +99,7 @@ def test_the_users_files_are_never_replaced(dem, tmp_path):
     (tmp_path / "mine/tileset.json").write_text("{}")
     with pytest.raises(x3drt.X3DError, match="was not made by"):
         tile(dem, tmp_path / "mine")
-    assert dem.exists() and inner.exists() and files_in(tmp_path / "mine") == {"tileset.json": b"{}"}
+    assert dem.exists() and inner.exists() and files(tmp_path / "mine") == {"tileset.json": b"{}"}
 
 
 def half(path):

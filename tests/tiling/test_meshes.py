@@ -8,7 +8,7 @@ from PIL import Image
 
 import x3drt
 from tests.support.scans import check_boxes, model_parts, read_tiles, write_ply
-from tests.support.terrain import files_in
+from tests.support.tilesets import files
 from x3drt.core.diagnostics import NOWHERE
 from x3drt.formats.images import decode_image
 from x3drt.geometry.ellipsoid import WGS84
@@ -243,7 +243,7 @@ def test_a_stopped_job_goes_on_to_equal_output(ring, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         tiled(path, progress=stopping)
     tiled(path, workers=2)
-    assert files_in(tmp_path / "out") == files_in(ring.path.parents[1])
+    assert files(tmp_path / "out") == files(ring.path.parents[1])
 
 
 @pytest.mark.parametrize("name", ["fuze/fuze.ply", "fern/fern_02.glb", "doorman/doorman.obj"])

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import x3drt
 from tests.support.scans import check_boxes, read_tiles, write_las, write_ply
-from tests.support.terrain import files_in
+from tests.support.tilesets import files
 from x3drt.api.exporting import nodes_model
 from x3drt.geometry.colors import srgb_from_linear
 from x3drt.geometry.ellipsoid import WGS84
@@ -172,7 +172,7 @@ def test_wrong_bounds_in_the_header_change_nothing(tmp_path, bounds):
     struct.pack_into("<6d", data, 179, *bounds)
     path.write_bytes(data)
     tiled(path, tmp_path / "wrong")
-    assert files_in(tmp_path / "wrong") == files_in(tmp_path / "right")
+    assert files(tmp_path / "wrong") == files(tmp_path / "right")
 
 
 @pytest.mark.parametrize(
@@ -264,7 +264,7 @@ def test_a_stopped_job_goes_on_to_equal_output(tmp_path, step):
         x3drt.tile(path, tmp_path / "out", workers=1, tile_size=2500, progress=stopping)
     assert not (tmp_path / "out/tileset.json").exists()
     assert "earlier run" in x3drt.tile(path, tmp_path / "out", workers=2, tile_size=2500).facts["time"]
-    assert files_in(tmp_path / "out") == files_in(tmp_path / "whole")
+    assert files(tmp_path / "out") == files(tmp_path / "whole")
 
 
 def test_every_survey_cloud_tiles(shared, tmp_path, monkeypatch):

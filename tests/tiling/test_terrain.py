@@ -11,7 +11,6 @@ from tests.support.terrain import (
     areas,
     arrays_in,
     degrees,
-    files_in,
     heights_in,
     hills,
     open_edges,
@@ -19,6 +18,7 @@ from tests.support.terrain import (
     tiles_in,
     write_tiff,
 )
+from tests.support.tilesets import files
 from x3drt.geometry.ellipsoid import WGS84
 from x3drt.geometry.geoid import geoid_height
 
@@ -124,7 +124,7 @@ def test_several_files_give_the_tiles_of_one(tiled, tmp_path):
         write_tiff(tmp_path / f"{x}-{y}.tif", part, transform=CORNER @ Affine.translation(x, y)) for x, y, part in parts
     ]
     tile(paths[::-1], tmp_path / "out", max_error=2, tile_size=16)
-    assert files_in(tmp_path / "out") == files_in(tiled.path.parent)
+    assert files(tmp_path / "out") == files(tiled.path.parent)
 
 
 def test_a_coarser_file_in_another_crs_fills_in_around_a_finer_one(tmp_path):
@@ -172,7 +172,7 @@ def test_height_maps_lie_flat_with_north_at_the_top(tmp_path):
     scale = {"cell_size": 10, "height_range": (100, 755.35), "max_error": 0.1}
     summary = tile(tmp_path / "map.png", tmp_path / "png", **scale)
     tile(tmp_path / "map.r16", tmp_path / "raw", raw_size=(90, 70), raw_type="uint16be", **scale)
-    assert files_in(tmp_path / "png") == files_in(tmp_path / "raw")
+    assert files(tmp_path / "png") == files(tmp_path / "raw")
     assert heights_in(summary.path, [200], [600], local=True) == pytest.approx(100 + values[9, 20] / 100, abs=0.1)
 
 

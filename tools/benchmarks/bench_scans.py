@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tools.benchmarks import harness
-from tools.benchmarks.harness import Figure, Result, benchmark, in_process
+from tools.benchmarks.harness import Figure, Result, benchmark
 
 _CHUNK = 1_000_000
 _POINTS_A_SQUARE_METRE = 10
@@ -81,15 +81,6 @@ def write_mesh(path, triangles, seed):
     return {}
 
 
-def _input(run, write, count, suffix):
-    path = run.folder / f"scan-{count}-{run.variant}{suffix}"
-    if not path.exists():
-        run.folder.mkdir(parents=True, exist_ok=True)
-        in_process(write, path.with_suffix(".part"), count, run.variant)
-        path.with_suffix(".part").rename(path)
-    return path
-
-
 def _family_megabytes(pid):
     """The resident memory of a process and all its descendants. Pages that they share count for each."""
     total = 0.0
@@ -122,19 +113,21 @@ def _tile(path, repeats=1):
 
 def tile_points(run, count, *, with_peer):
     """py3dtiles runs with its defaults: it neither places the points on the Earth nor keeps intensity and class."""
-    path, peers = _input(run, write_las, count, ".las"), {}
+    path, peers = run.written("scan", ".las", write_las, count), {}
     ours = _tile(path, 3 if with_peer else 1)
     if with_peer and run.with_peers:
         if not (peer := shutil.which("py3dtiles", path=Path(os.environ["PEERS"], "py3dtiles/bin"))):
             sys.exit(__doc__.splitlines()[-1])
-        _measure(peer, "convert", _input(run, write_las, 50_000, ".las"), "--out", repeats=1)  # it compiles once
+        _measure(
+            peer, "convert", run.written("scan", ".las", write_las, 50_000), "--out", repeats=1
+        )  # it compiles once
         peers["py3dtiles"] = _measure(peer, "convert", path, "--jobs", 2, "--out", repeats=1)
     return Result(f"Tile {count:,} LAS points", "s", ours, peers)
 
 
 def tile_mesh(run, triangles):
-    _tile(_input(run, write_mesh, 50_000, ".glb"))  # compiles the kernels
-    path = _input(run, write_mesh, triangles, ".glb")
+    _tile(run.written("scan", ".glb", write_mesh, 50_000))  # compiles the kernels
+    path = run.written("scan", ".glb", write_mesh, triangles)
     return Result(f"Tile a textured mesh of {triangles:,} triangles", "s", _tile(path))
 
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tools.benchmarks import harness
-from tools.benchmarks.harness import Figure, Result, benchmark, in_process
+from tools.benchmarks.harness import Figure, Result, benchmark
 
 _CELL = 10  # metres
 _STRIP = 500
@@ -31,12 +31,7 @@ def write_dem(path, side, seed):
 
 
 def dem(run, side):
-    path = run.folder / f"dem-{side}-{run.variant}.tif"
-    if not path.exists():
-        run.folder.mkdir(parents=True, exist_ok=True)
-        in_process(write_dem, path.with_suffix(".part"), side, run.variant)
-        path.with_suffix(".part").rename(path)
-    return path
+    return run.written("dem", ".tif", write_dem, side)
 
 
 def tiling(run, side):

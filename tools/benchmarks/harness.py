@@ -64,6 +64,15 @@ class Run:
             (folder / "done").touch()
         return folder
 
+    def written(self, name, suffix, write, size):
+        """The file that `write(path, size, variant)` makes, in a process of its own."""
+        path = self.folder / f"{name}-{size}-{self.variant}{suffix}"
+        if not path.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            in_process(write, path.with_suffix(".part"), size, self.variant)
+            path.with_suffix(".part").rename(path)
+        return path
+
     def peer(self, script, *arguments):
         """The JSON lines of one of the shared peer scripts; none without peers."""
         if not self.with_peers:

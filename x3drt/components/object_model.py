@@ -134,4 +134,4 @@ def _default(kind: FieldType[Any], text: str) -> Any:
     if not text or kind.dtype is None:
         return kind.initial
     numbers = [word == "true" if word.isalpha() else float(word) for word in text.replace(",", " ").split()]
-    return kind.coerce(numbers if kind.many or kind.width > 1 else kind.dtype(numbers[0]).item())  # type: ignore[call-arg]
+    return kind.coerce(numbers if kind.many or kind.width > 1 else kind.dtype(numbers[0]).item())

@@ -26,6 +26,10 @@ def is_local(url: str) -> bool:
     return url[:5].lower() == "file:"
 
 
+def is_data(url: str) -> bool:
+    return url[:5].lower() == "data:"
+
+
 def origin(url: str) -> str:
     """The scheme, host and port."""
     parts = urlsplit(url)
@@ -69,7 +73,7 @@ def _folded(name: str) -> str:
 
 def resolve(base: str, reference: str) -> str:
     """RFC 3986, except that the base's query keys are passed down within its origin, as tile services expect."""
-    if reference[:5].lower() == "data:":
+    if is_data(reference):
         return reference
     try:
         url = urljoin(base or Path.cwd().as_uri() + "/", reference.replace("\\", "/"))
@@ -93,7 +97,7 @@ def suffix(url: str) -> str:
 
 def display(url: str) -> str:
     """For messages: a short path, or the URL without the query and password, which may be credentials."""
-    if url[:5].lower() == "data:":
+    if is_data(url):
         return url[: url.find(",") + 1][:60] + "..."
     if is_local(url):
         path = to_path(url)

@@ -74,7 +74,8 @@ def _squad(start: Floats, end: Floats, weight: Floats) -> Floats:
 def squad_knots(axis_angles: Floats, closed: bool) -> Floats:
     """Shoemake's control points, which give a path of rotations no corners at its keys."""
     points = rotations.quaternion_from_axis_angle(axis_angles)
-    bend: Floats = -sum(_arc(points, neighbour) for neighbour in neighbours(points, closed)) / np.float64(4)
+    before, after = neighbours(points, closed)
+    bend = -(_arc(points, before) + _arc(points, after)) / 4
     if not closed:
         bend[[0, -1]] = 0
     angle = np.linalg.norm(bend, axis=-1, keepdims=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from x3drt.core import urls
 from x3drt.formats.gltf import container
 from x3drt.formats.tile_content.layout import MAGICS, tiles_in
 
@@ -36,7 +37,7 @@ def referenced_files(data: bytes) -> list[str]:
                     found.append(uri)
                 else:
                     _add_from_gltf(tile.body, found)
-    return [uri for uri in dict.fromkeys(found) if uri and uri[:5].lower() != "data:"]
+    return [uri for uri in dict.fromkeys(found) if uri and not urls.is_data(uri)]
 
 
 def _add_from_gltf(data: memoryview, found: list[str]) -> None:

@@ -10,7 +10,7 @@ from x3drt.components.implicit_tiling import ImplicitTiling
 from x3drt.components.networking import Inline
 from x3drt.components.shape import InstancedShape
 from x3drt.components.tile import Tile
-from x3drt.core import limits
+from x3drt.core import limits, urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, Severity
 from x3drt.core.expansion import check_instances
@@ -107,10 +107,10 @@ class TileChecker:
         content = self._files.load(inline, lambda: inline.source_place if inline.source_line else self._place(holder))
         if content is None:
             return
-        if content.url in visit.files and any(not url.startswith("data:") for url in inline.url):
+        if content.url in visit.files and not all(map(urls.is_data, inline.url)):
             self._report(holder, Severity.ERROR, "its content includes a file that includes it")
             return
-        if not any(url.startswith("data:") for url in inline.url):
+        if not any(map(urls.is_data, inline.url)):
             self._lineage.enter(content.url, inline.source_url, walk(content.nodes, running=True))
         check_instances(content.nodes)
         self._check_content(content)
