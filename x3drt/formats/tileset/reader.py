@@ -26,6 +26,11 @@ _KNOWN_EXTENSIONS = (values.MULTIPLE_CONTENTS, values.IMPLICIT_TILING, values.ME
 #: Metres. Other programs show nothing of a tileset whose own error is below about this.
 _TINY_ERROR = 0.01
 
+#: By the key of a tile. They name no tile: the validator says which, in their place.
+UNREAD_WARNINGS = {
+    key: f"a tile's {key} is not valid, and is passed over" for key in ("refine", "geometricError", "transform")
+}
+
 
 def read_tileset(source: Source) -> Scene:
     document = documents.decode_tileset(source.data, source.url)
@@ -117,7 +122,7 @@ class _TileMaker:
         }
         for key, is_read in readable.items():
             if key in rest and not is_read:
-                self._scene.diagnostics.warn(f"a tile's {key} is not valid, and is passed over", Place(self._url))
+                self._scene.diagnostics.warn(UNREAD_WARNINGS[key], Place(self._url))
 
     def _take_volume(self, rest: Json, key: str, fields: Json, field: str) -> None:
         numbers, exact = values.read_volume(rest[key])

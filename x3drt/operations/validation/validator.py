@@ -14,6 +14,7 @@ from x3drt.core.field_types import MFString
 from x3drt.core.memory import deep_recursion
 from x3drt.core.node import Node, walk
 from x3drt.core.scene import Scene
+from x3drt.formats.tileset.reader import UNREAD_WARNINGS
 from x3drt.operations.validation.files import Files
 from x3drt.operations.validation.nodes import check_nodes
 from x3drt.operations.validation.per_class import per_class
@@ -39,6 +40,7 @@ def validate(source: str | os.PathLike[str], *, fetcher: Fetcher | None = None, 
     problems = {
         problem._replace(severity=Severity.ERROR) if problem.severity is Severity.MISSING else problem: None
         for problem in diagnostics.problems
+        if problem.place.url not in files.tilesets or problem.message not in UNREAD_WARNINGS.values()
     }
     return sorted(problems, key=lambda problem: (order[problem.place.url], problem.place.line))
 
