@@ -53,7 +53,8 @@ def _interrupt(*_: object) -> None:
     global _interrupted
     if not _interrupted:
         _interrupted = True
-        sys.unraisablehook = threading.excepthook = lambda _: None
+        sys.unraisablehook = lambda _: None
+        threading.excepthook = lambda _: None
         raise KeyboardInterrupt
 
 
