@@ -43,10 +43,14 @@ def check_instances(roots: Sequence[Node]) -> None:
     for root in roots:
         limits.INSTANCES.check(sizes[root], root.source_place)
     limits.INSTANCES.check(sum([sizes[root] for root in roots]))
-    tiles = {node for node in sizes if node.table_role == "tile"}
-    if tiles:
-        copies = expanded_sizes(roots, _shown_below, tiles.__contains__)
-        limits.REPEATED_TILES.check(sum([copies[root] for root in roots]) - len(tiles), next(iter(tiles)).source_place)
+    if tiles := dict.fromkeys([node for node in sizes if node.table_role == "tile"]):
+        copies = count_instances(roots, tiles.__contains__)
+        limits.REPEATED_TILES.check(copies - len(tiles), next(iter(tiles)).source_place)
+
+
+def count_instances(roots: Sequence[Node], counts: Callable[[Node], bool]) -> int:
+    sizes = expanded_sizes(roots, _shown_below, counts)
+    return sum([sizes[root] for root in roots])
 
 
 def _shown_below(node: Node) -> Sequence[Node]:

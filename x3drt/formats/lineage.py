@@ -1,6 +1,5 @@
 """Files within files: one may include itself, or a few may multiply each other into billions."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from x3drt.core import limits, urls
@@ -9,6 +8,10 @@ from x3drt.core.node import Node
 
 #: Copies of copies of copies are common enough: trees in groves in a park.
 _USUAL_MULTIPLYING = 3
+
+
+def leads_on(node: Node) -> bool:
+    return node.table_role in ("inline", "tile")
 
 
 @dataclass(slots=True)
@@ -35,9 +38,8 @@ class Lineage:
         if any(full) and urls.identity(url) in self._files:
             raise (limits.REPEATED_INLINES if full[0] else limits.MULTIPLIED_FILES).refusal(Place(url))
 
-    def enter(self, url: str, referrer: str, nodes: Iterable[Node]) -> bool:
-        """Adds a copy, or raises X3DError. False if the file leads nowhere, and is not counted."""
-        leads = sum(node.table_role in ("inline", "tile") for node in nodes)
+    def enter(self, url: str, referrer: str, leads: int) -> bool:
+        """Adds a copy with so many nodes that lead on, or raises X3DError. False if it has none, and is not counted."""
         if not leads:
             return False
         name, above = urls.identity(url), urls.identity(referrer)

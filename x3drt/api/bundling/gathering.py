@@ -1,6 +1,6 @@
 """What some X3D nodes hold, sorted as a tileset needs it: shapes, files, and trees of detail."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,10 +11,10 @@ from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.expansion import check_instances
-from x3drt.core.node import Node, resolve, walk
+from x3drt.core.expansion import check_instances, count_instances
+from x3drt.core.node import Node, resolve
 from x3drt.core.roles import Grouping
-from x3drt.formats.lineage import Lineage
+from x3drt.formats.lineage import Lineage, leads_on
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.tileset.notes import ORIGINAL, notes_of
 from x3drt.geometry import transforms
@@ -56,6 +56,7 @@ class Gatherer:
         self._store, self._home = store, home
         self._leading: dict[Node, bool] = {}
         self._entered, self._lineage = 0, Lineage()
+        self._files: dict[str, tuple[Sequence[Node], int]] = {}
 
     def gather(
         self, nodes: Iterable[Node | None], within: tuple[str, ...], *, open_tilesets: bool, open_files: bool = True
@@ -97,15 +98,21 @@ class Gatherer:
             if asset.url in placed.within:
                 raise X3DError("includes itself, directly or through other files", Place(asset.url))
             limits.INLINE_NESTING.check(len(placed.within), Place(asset.url))
-            self._lineage.foresee(asset.url)
-            scene = read_scene(self._store.source(asset))
-            if not paths.is_data(text):
-                self._lineage.enter(asset.url, inline.source_url, walk(scene.nodes, running=True))
-            check_instances(scene.nodes)
+            nodes, leads = self._read(asset)
         except X3DError as error:
             self._store.diagnostics.leave_out(error)
             return []
-        return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in scene.nodes]
+        if not paths.is_data(text):
+            self._lineage.enter(asset.url, inline.source_url, leads)
+        return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in nodes]
+
+    def _read(self, asset: Asset) -> tuple[Sequence[Node], int]:
+        """A file's root nodes, and how many Inlines and Tiles they come to. It is read once."""
+        if asset.url not in self._files:
+            nodes = read_scene(self._store.source(asset)).nodes
+            check_instances(nodes)
+            self._files[asset.url] = nodes, count_instances(nodes, leads_on)
+        return self._files[asset.url]
 
     def _first_found(self, inline: Inline) -> tuple[str, Asset | None]:
         base, texts = inline.source_url, list(filter(None, inline.url))

@@ -16,9 +16,10 @@ from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.diagnostics import Place, X3DError
-from x3drt.core.node import resolve, walk
+from x3drt.core.expansion import count_instances
+from x3drt.core.node import resolve
 from x3drt.core.scene import Scene
-from x3drt.formats.lineage import Lineage
+from x3drt.formats.lineage import Lineage, leads_on
 from x3drt.formats.scenes import read_scene
 from x3drt.formats.tileset.implicit import read_subtree
 from x3drt.formats.tileset.writer import inlines_of
@@ -162,7 +163,7 @@ class Cutter:
         if isinstance(inline, X3DSubtreeLink):
             return resolve(read_subtree(source, inline).nodes[0], Tile)
         scene = read_scene(source)
-        self._lineage.enter(asset.url, inline.source_url, walk(scene.nodes, running=True))
+        self._lineage.enter(asset.url, inline.source_url, count_instances(scene.nodes, leads_on))
         return self._arranged(scene, piece.up_axis)[0]
 
     def _arranged(self, scene: Scene, up_axis: str) -> tuple[Tile, Floats]:

@@ -13,11 +13,11 @@ from x3drt.components.tile import Tile
 from x3drt.core import limits, urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.diagnostics import Place, Severity
-from x3drt.core.expansion import check_instances
+from x3drt.core.expansion import check_instances, count_instances
 from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Geometry, Grouping
 from x3drt.core.scene import Scene
-from x3drt.formats.lineage import Lineage
+from x3drt.formats.lineage import Lineage, leads_on
 from x3drt.geometry import containment, transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.containment import Volume
@@ -111,7 +111,7 @@ class TileChecker:
             self._report(holder, Severity.ERROR, "its content includes a file that includes it")
             return
         if not any(map(urls.is_data, inline.url)):
-            self._lineage.enter(content.url, inline.source_url, walk(content.nodes, running=True))
+            self._lineage.enter(content.url, inline.source_url, count_instances(content.nodes, leads_on))
         check_instances(content.nodes)
         self._check_content(content)
         yield from (_Visit(root, visit.matrix, holder, None, (*visit.files, content.url)) for root in content.nodes)
