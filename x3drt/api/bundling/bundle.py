@@ -87,7 +87,7 @@ class Draft:
             text, tail = paths.split(text)
         reference = self._by_text.get((base, text, original))
         if reference is None:
-            files: _Files = [] if paths.is_data(text) or not text else [(None, self._request(text, base))]
+            files: _Files = [] if urls.is_data(text) or not text else [(None, self._request(text, base))]
             reference = self._by_text[base, text, original] = self._add(base, text, files, original)
         self._by_node[node] = reference, tail
 

@@ -37,10 +37,6 @@ def is_x3d(reference: str) -> bool:
     return _X3D.match(reference) is not None
 
 
-def is_data(reference: str) -> bool:
-    return reference[:5].lower() == "data:"
-
-
 def place_of(folder: str, reference: str) -> str | None:
     """Where a reference in a file in `folder` leads; None if out of the output, or to a name unfit for a file."""
     path = unquote(split(reference)[0].replace("\\", "/"), errors="surrogateescape")

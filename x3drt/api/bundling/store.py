@@ -83,7 +83,7 @@ class Store:
         return path
 
     def fetch(self, url: str, referrer: str = "") -> Download:
-        if urls.is_local(url) or paths.is_data(url):
+        if urls.is_local(url) or urls.is_data(url):
             self._admit(url)
             return self._fetcher.fetch(url, referrer)
         asset = self._assets.get(self.key(url))
@@ -193,4 +193,4 @@ def _references(source: Source) -> list[str]:
         return referenced_files(source.data)
     with DamageGuard(source.url, "subtree"):
         found = [dict(buffer).get("uri") for buffer in subtrees.split(source)[0].get("buffers", ())]
-    return [uri for uri in found if isinstance(uri, str) and uri and not paths.is_data(uri)]
+    return [uri for uri in found if isinstance(uri, str) and uri and not urls.is_data(uri)]

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from x3drt.components.texturing import ImageTexture, MultiTexture, X3DSingleTextureNode
-from x3drt.core.diagnostics import Severity, X3DError
+from x3drt.core.diagnostics import X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.node import Node
 from x3drt.core.rasters import Bitmap, Raster
@@ -58,7 +58,7 @@ def _read(scene: Scene, fetcher: Fetcher, texture: ImageTexture) -> Raster | Non
     try:
         raster = texture.embedded_image or load_content(texture, fetcher, scene.diagnostics).value
     except X3DError as error:
-        scene.diagnostics.report(Severity.MISSING, error.message, error.place)
+        scene.diagnostics.leave_out(error)
         return None
     raster.drop()
     return raster

@@ -85,9 +85,8 @@ class Merger:
 def _joined(members: list[tuple[Piece, Mesh]], textured: bool) -> Shape:
     (first, model), meshes = members[0], [mesh for _, mesh in members]
     matrices, sizes = np.array([piece.matrix for piece, _ in members]), np.array([len(m.positions) for m in meshes])
-    corners = [np.arange(len(m.positions) // 3 * 3) if m.indices is None else m.indices for m in meshes]
-    counts = [len(own) // 3 for own in corners]
-    triangles = np.concatenate(corners).reshape(-1, 3) + (sizes.cumsum() - sizes).repeat(counts)[:, None]
+    counts = [mesh.element_count() for mesh in meshes]
+    triangles = np.concatenate([mesh.elements() for mesh in meshes]) + (sizes.cumsum() - sizes).repeat(counts)[:, None]
     mirrored = (np.linalg.det(matrices) < 0).repeat(counts)
     triangles[mirrored] = triangles[mirrored, ::-1]
     points = transforms.transform_points(matrices.repeat(sizes, 0), np.concatenate([m.positions for m in meshes]))

@@ -131,7 +131,7 @@ class _Work:
                 self.after.texture_bytes += len(data) - gpu_bytes(raster)
                 for node in users[raster]:
                     base = node.source_url or self._scene.url
-                    others = [paths.rebased(url, base, home) for url in node.url if not paths.is_data(url)]
+                    others = [paths.rebased(url, base, home) for url in node.url if not urls.is_data(url)]
                     node.url, node.source_url = [quote(place), *others], home
 
     def rebuild_groups(self, per_tile: int, pixels: float) -> None:
@@ -191,4 +191,4 @@ class _Work:
 
 
 def _is_embedded(texture: Any) -> bool:
-    return paths.is_data(texture.url[0])
+    return urls.is_data(texture.url[0])

@@ -61,7 +61,7 @@ class Statics:
 
     def mesh(self, node: Node) -> Mesh | None:
         geometry = resolve(getattr(node, "geometry", None), Geometry)
-        return geometry and self._meshes.of([geometry])[0]
+        return self._meshes.of([geometry])[0] if geometry else None
 
     def bounds(self, pieces: list[Piece]) -> Floats:
         """(n, 2, 3), NaN for a piece that shows nothing."""
