@@ -13,10 +13,9 @@ from tests.support.models import Gltf, tile
 from tests.support.quadtree import write_quadtree
 from tests.support.running import write_scene
 from tests.support.server import files_in, serving
+from x3drt import nodes
 
 SMALL = "--size", "480x320"
-#: Where a selected Transform's field lies, in a window of 900 by 600.
-TRANSLATION = 800, 393
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 
 
@@ -39,7 +38,7 @@ def test_zooming_refines_freezing_holds_and_tiles_can_be_inspected(display, tmp_
     path = write_quadtree(tmp_path, 2)
     path.write_text(path.read_text().replace("<Scene>", "<Scene><Viewpoint position='0 0 2000'/>"))
     with Window(display, tmp_path, path, *SMALL) as window:
-        window.wait_for_title("examine, 1 tiles")
+        window.wait_for_title("examine, 1 tile)")
         plain = window.picture()
         land = plain.any(2).sum()
         assert colourful(plain) == 0  # white on black
@@ -66,7 +65,7 @@ def test_zooming_refines_freezing_holds_and_tiles_can_be_inspected(display, tmp_
         )
         assert "frozen, 4 tiles" in window.title  # from afar, with the frustum drawn
         window.do("key", "equal")
-        window.wait_for_title("examine, 1 tiles")
+        window.wait_for_title("examine, 1 tile)")
 
         window.until(lambda: (window.picture() == plain).all())
         window.drag(240, 160, 100, 0)
@@ -75,7 +74,7 @@ def test_zooming_refines_freezing_holds_and_tiles_can_be_inspected(display, tmp_
         window.do("key", "Home")
         window.until(lambda: (window.picture() == plain).all())
         window.do("key", "f", "keydown", "w")
-        window.until(lambda: "fly" in window.title and ", 1 tiles" not in window.title)
+        window.until(lambda: "fly" in window.title and ", 1 tile)" not in window.title)
         window.do("keyup", "w", "key", "Escape")
         assert window.process.wait(60) == 0
 
@@ -168,7 +167,12 @@ def test_the_panels_edit_fields_and_show_features(display, tmp_path):
         click(620, 58)  # 0 to 9,999
         click(640, 77)  # 0 to 99
         click(660, 96)  # the Transform
-        click(*TRANSLATION)
+        editable = [
+            field.name
+            for field in nodes.Transform.node_fields.values()
+            if field.sends and field.receives and not field.holds_nodes
+        ]
+        click(800, 318 + 25 * editable.index("translation"))
         window.picture(panels=True)
         window.do("type", "--", "-20 0 0")
         window.do("key", "Return")
@@ -218,6 +222,34 @@ def test_a_browser_from_python_runs_its_callbacks_and_rests(display, tmp_path):
             window.until(lambda: -ticks() + (time.sleep(1) or ticks()) <= 1)
         window.do("key", "Escape")
         assert window.process.stdout.readline().strip() == b"[0, 0, 255]"
+
+
+def test_a_scene_with_a_key_sensor_has_the_letters(display, tmp_path):
+    script = "function typed(text) { if (text == 'fx0') colour = new SFColor(0, 1, 0); }"
+    text = f"""Viewpoint {{ }} {cube("1 0 0")} DEF Keys StringSensor {{ }}
+        DEF Judge Script {{ inputOnly SFString typed outputOnly SFColor colour url "ecmascript: {script}" }}
+        ROUTE Keys.finalText TO Judge.typed ROUTE Judge.colour TO Paint.emissiveColor"""
+    with Window(display, tmp_path, write_scene(tmp_path / "scene.x3dv", text), *SMALL) as window:
+        window.wait_for_title("examine")
+        red = (window.picture() == RED).all(2)
+        window.do("key", "f", "x", "w", "BackSpace", "0", "Return")
+        window.until(lambda: ((window.picture() == GREEN).all(2) == red).all())
+        assert "examine" in window.title
+
+
+#: xdotool cannot drag a file, so this program calls what glfw would.
+DROPPING = """
+import sys, glfw, x3drt
+glfw.set_drop_callback = lambda window, dropped: dropped(window, sys.argv[1:])
+x3drt.view(size=(480, 320))
+"""
+
+
+def test_a_dropped_file_opens(display, tmp_path):
+    path = write_scene(tmp_path / "caf\u00e9 #1.x3dv", cube("0 0 1"))
+    with Window(display, tmp_path, path, program=("-c", DROPPING)) as window:
+        window.wait_for_title("#1.x3dv (examine)")
+        assert where(window.picture(), BLUE) == (240, 160)
 
 
 def test_a_file_that_cannot_be_read_ends_the_command(display, x3drt_command):

@@ -51,7 +51,7 @@ def _select_tiles() -> None:
 def _cast_rays() -> None:
     with Browser(Scene([Shape(geometry=Box())]), fit=False) as browser:
         browser.update()
-        browser.pick(*(side / 2 for side in browser.size))
+        browser.pick(browser.size[0] / 2, browser.size[1] / 2)
 
 
 SELECTION, RAYS = Kernels(_select_tiles), Kernels(_cast_rays)

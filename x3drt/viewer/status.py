@@ -25,7 +25,7 @@ class Status:
             self.text = f"Reading {desk.reading}"
         elif pager and (pending := pager.pending):
             done = max(pager.files_loaded - self._loaded_before, 0)
-            self.text, self.share = f"Loading {pending:,} file{'s' * (pending > 1)}", done / (done + pending)
+            self.text, self.share = f"Loading {counted(pending, 'file')}", done / (done + pending)
         elif pager:
             self._loaded_before = pager.files_loaded
         if SELECTION.loading or (RAYS.loading and not self.text):
@@ -36,6 +36,10 @@ class Status:
         return before != self._shown
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def title_of(desk: Desk) -> str:
     show = desk.show
     if show is None or show.camera is None:
@@ -44,7 +48,7 @@ def title_of(desk: Desk) -> str:
     facts = [
         show.navigator.mode.name.lower(),
         "frozen" if show.browser.frozen_camera else "",
-        f"{len(tiles.selector.drawn_rows())} tiles" if tiles else "",
+        counted(len(tiles.selector.drawn_rows()), "tile") if tiles else "",
         "loading" if pager.pending or desk.reading or RAYS.loading else "",
     ]
     return f"{desk.name} ({', '.join(filter(None, facts))}) - x3drt"

@@ -94,7 +94,7 @@ class Viewer:
             self._desk.update([max(side, 1) for side in window.size])
             if self._desk.show is not self._show:
                 self._show = self._desk.show
-                self._mouse = self._show and Mouse(self._show, self._hud.pointer)
+                self._mouse = Mouse(self._show, self._hud.pointer) if self._show else None
             with nullcontext() if self._show is None else self._show.world.scene.lock:
                 patience = self._frame(began) if min(window.size) > 0 else math.inf
             # A real sleep, however short, or a thread that waits for the scene's lock might never get it.

@@ -120,7 +120,7 @@ def open_window(title: str, size: Sequence[int]) -> Iterator[Window]:
             raise X3DError("there is no display to open a window on; `x3drt render` draws a picture without one")
         for hint, value in _HINTS.items():
             glfw.window_hint(hint, value)
-        handle = glfw.create_window(*size, title, None, None)
+        handle = glfw.create_window(size[0], size[1], title, None, None)
     window = None
     try:
         if not handle:

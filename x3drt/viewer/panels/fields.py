@@ -14,6 +14,7 @@ from x3drt.formats.x3d.text import LongLists
 from x3drt.formats.x3d.values import Parsers, quoted
 from x3drt.viewer.panels import style
 from x3drt.viewer.panels.style import legible, row, two_columns
+from x3drt.viewer.status import counted
 
 #: A field with more numbers or characters than this is summed up, and cannot be edited.
 _MOST_NUMBERS, _MOST_CHARACTERS = 200, 2000
@@ -43,7 +44,7 @@ class FieldEditor:
         elif isinstance(value := getattr(node, field.attribute), Node):
             return value if imgui.button(legible(value.type_name)) else None
         else:
-            imgui.text_disabled(f"{len(value):,} node{'s' * (len(value) > 1)}" if value else "none")
+            imgui.text_disabled(counted(len(value), "node") if value else "none")
         return None
 
     def _draw_value(self, node: Node, field: Field[Any]) -> None:

@@ -112,7 +112,7 @@ class Gui:
             case Key(name, pressed) if name in _KEYS:
                 if self._typing or name in _MODIFIERS or not pressed:
                     io.add_key_event(imgui.Key[_KEYS[name]], pressed)
-                return self._typing and pressed
+                return self._typing and pressed and name not in _MODIFIERS
             case Character(text) if self._typing:
                 io.add_input_character(ord(text))
                 return True

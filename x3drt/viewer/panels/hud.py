@@ -21,11 +21,11 @@ from x3drt.viewer.panels.scene_tree import SceneTree
 from x3drt.viewer.panels.statistics import draw_statistics
 from x3drt.viewer.panels.style import facts, legible, toggle
 from x3drt.viewer.show import Show
-from x3drt.viewer.status import Status
+from x3drt.viewer.status import Status, counted
 from x3drt.viewer.window import Window
 
 _MARGIN, _SIDE_WIDTH, _CARD_WIDTH, _BELOW_TOOLS = 10, 330, 300, 54
-_STATISTICS_HEIGHT = 700
+_STATISTICS_HEIGHT = 690
 _TABS = "Statistics", "Scene", "Warnings", "Keys"
 _MOST_PROBLEMS, _MOST_PROPERTIES, _MOST_CREDITS = 200, 200, 12
 
@@ -101,6 +101,7 @@ class Hud:
         imgui.push_style_var(imgui.StyleVar.WINDOW_PADDING, (5, 5))
         with gui.panel("tools", (_MARGIN, _MARGIN), (0, 0)):
             self._draw_tools(show)
+            tools_width = imgui.get_window_width()
         if (legend := LEGENDS[show.options.colouring]) and show.world.tiles is not None:
             with gui.panel("legend", (free - _MARGIN, _BELOW_TOOLS), (1, 0)):
                 imgui.text_disabled(f" Tiles by {show.options.colouring.value}")
@@ -117,8 +118,9 @@ class Hud:
             with gui.panel("picked", (_MARGIN, _BELOW_TOOLS), (0, 0), (_CARD_WIDTH, 0)):
                 _draw_picked(show, properties)
         if self._open:
-            fits = self._tab == "Statistics" and height > _STATISTICS_HEIGHT
-            with gui.panel("side", (free, _MARGIN), (0, 0), (_SIDE_WIDTH, 0 if fits else height - 2 * _MARGIN)):
+            top = _MARGIN if free > tools_width + _MARGIN else _BELOW_TOOLS
+            fits = self._tab == "Statistics" and height - top > _STATISTICS_HEIGHT
+            with gui.panel("side", (free, top), (0, 0), (_SIDE_WIDTH, 0 if fits else height - top - _MARGIN)):
                 self._draw_side(show, fits)
 
     def _draw_tools(self, show: Show) -> None:
@@ -148,7 +150,7 @@ class Hud:
         if count := len(show.world.diagnostics.problems):
             imgui.same_line(spacing=2)
             imgui.push_style_color(imgui.Col.TEXT, style.WARNING)
-            if toggle(f"{count:,} warning{'s' * (count > 1)}###warnings", False):
+            if toggle(f"{counted(count, 'warning')}###warnings", False):
                 self.toggle_panel("Warnings")
             imgui.pop_style_color()
 

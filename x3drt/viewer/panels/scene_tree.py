@@ -7,7 +7,6 @@ from slimgui import imgui
 from x3drt.core.node import Node, held_nodes
 from x3drt.core.roles import Loadable
 from x3drt.core.scene import Scene
-from x3drt.viewer.opening import file_name
 from x3drt.viewer.panels.fields import FieldEditor
 from x3drt.viewer.panels.style import legible
 from x3drt.viewer.show import Show
@@ -79,5 +78,7 @@ def _members(node: Node) -> Sequence[Node]:
 
 def _label(node: Node) -> str:
     url = getattr(node, "url", None) if isinstance(node, Loadable) else None
-    detail = node.def_name or (file_name(url[0][:200]) if isinstance(url, tuple) and url else "")
+    detail = node.def_name or (
+        url[0][:200].partition("?")[0].rpartition("/")[2] if isinstance(url, tuple) and url else ""
+    )
     return legible(f"{node.type_name}  {detail}", 80)

@@ -6,6 +6,7 @@ from slimgui import imgui
 from x3drt.viewer.inspection import Colouring
 from x3drt.viewer.panels.style import facts, row, two_columns
 from x3drt.viewer.show import FRAMES_KEPT, Show
+from x3drt.viewer.status import counted
 
 _MB = 2**20
 _USUAL_ERROR = 16.0
@@ -21,7 +22,7 @@ def draw_statistics(show: Show) -> None:
     drawing = {
         "events, select, upload": ", ".join(f"{seconds * 1000:.1f}" for seconds in stages) + " ms",
         "driver": show.driver,
-        "triangles": f"{counters.triangles:,} in {counters.draw_calls:,} draws",
+        "triangles": f"{counters.triangles:,} in {counted(counters.draw_calls, 'draw')}",
         "shapes": f"{counters.shapes_drawn:,}, {counters.shapes_culled:,} culled",
         "on the GPU": f"{counters.gpu_bytes / _MB:,.0f} MB",
     }
@@ -37,7 +38,7 @@ def draw_statistics(show: Show) -> None:
         if show.world.tiles
         else {}
     )
-    streaming["fetched"] = f"{numbers.files_loaded:,} files, {numbers.bytes_fetched / _MB:,.1f} MB"
+    streaming["fetched"] = f"{counted(numbers.files_loaded, 'file')}, {numbers.bytes_fetched / _MB:,.1f} MB"
     streaming["in memory"] = f"{numbers.bytes_resident / _MB:,.1f} MB"
     if numbers.coarsening > 1:
         streaming["coarser, to fit"] = f"{numbers.coarsening:.1f} times"
