@@ -15,6 +15,9 @@ from x3drt.core.field_types import SFString
 
 #: Fields that the text of the standard has and the object model lacks.
 KNOWN_DIFFERENCES = {"SquadOrientationInterpolator.closed"}
+#: Those that hold nodes of X3D 4.1 and of X_ITE.
+KNOWN_DIFFERENCES |= {"Appearance.blendMode", "Appearance.depthMode", "PhysicalMaterial.extensions"}
+KNOWN_DIFFERENCES |= {f"{name}.tangent" for name in standard_node_names() if "fogCoord" in node_facts(name).fields}
 
 
 def differences(cls, facts):

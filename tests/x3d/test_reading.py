@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support.x3d_files import classic, graph, messages, read, vrml, xml
-from x3drt import X3DError
+from x3drt import X3DError, load, save
 
 
 def types(nodes):
@@ -309,3 +309,16 @@ def test_entities_never_read_a_file(tmp_path):
     assert len(read(tmp_path, doctype + xml("<Group/>")).nodes) == 1
     with pytest.raises(X3DError, match="'other' not defined"):
         read(tmp_path, doctype + xml("&other;"))
+
+
+def test_nodes_of_later_versions_are_read_with_their_fields_and_written_in_any_encoding(tmp_path):
+    material = "<PhysicalMaterial><SheenMaterialExtension sheenColor='1 1 0'/></PhysicalMaterial>"
+    shape = f"<Shape><Appearance>{material}</Appearance><TriangleSet><Tangent vector='1 0 0 1'/></TriangleSet></Shape>"
+    picture = "<Shape><Appearance><RenderedTexture width='64'><Background/></RenderedTexture></Appearance></Shape>"
+    scene = read(tmp_path, f"<X3D version='4.1'><Scene><EnvironmentLight/>{shape}{picture}</Scene></X3D>")
+    assert not messages(scene)
+    assert scene.find("PhysicalMaterial").extensions[0].sheenColor == (1, 1, 0)
+    assert types(scene.find("RenderedTexture").children) == ["Background"]
+    save(scene, tmp_path / "out.x3dv")
+    again = load(tmp_path / "out.x3dv")
+    assert (again.version, graph(again)) == ("4.1", graph(scene))

@@ -168,6 +168,7 @@ class X3DVertexFields(X3DPolygonalGeometryNode):
     coord = Field(SFNode, accepts="X3DCoordinateNode")
     fogCoord = Field(SFNode, accepts="FogCoordinate")
     normal = Field(SFNode, accepts="X3DNormalNode")
+    tangent = Field(SFNode, accepts="Tangent")
 
 
 class X3DComposedGeometryNode(X3DVertexFields):

@@ -21,6 +21,11 @@ from x3drt.core.node import Node
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 
+#: The name of the metadata by which a saved PhysicalMaterial says so.
+FROM_GLTF = "fromGltf"
+#: In pixels. Point clouds have no PointProperties, and look threadbare with X3D's one pixel.
+CLOUD_POINT_SIZE = 2
+
 
 class X3DShapeNode(X3DChildNode, X3DBoundedObject, component="Shape"):
     appearance = Field(SFNode, accepts="X3DAppearanceNode")
@@ -122,6 +127,7 @@ class PhysicalMaterial(X3DOneSidedMaterialNode, container_field="material"):
     baseTextureMapping = Field(SFString)
     emissiveColor = Field(SFColor, (0, 0, 0))
     emissiveTexture = Field(SFNode, accepts="X3DSingleTextureNode")
+    extensions = Field(MFNode, accepts="X3DMaterialExtensionNode")
     metallic = Field(SFFloat, 1)
     metallicRoughnessTexture = Field(SFNode, accepts="X3DSingleTextureNode")
     metallicRoughnessTextureMapping = Field(SFString)
@@ -131,6 +137,11 @@ class PhysicalMaterial(X3DOneSidedMaterialNode, container_field="material"):
     occlusionTextureMapping = Field(SFString)
     roughness = Field(SFFloat, 1)
     transparency = Field(SFFloat, 0)
+
+    @property
+    def from_gltf(self) -> bool:
+        """It was saved from a model, and is lit as models are."""
+        return getattr(self.metadata, "name", "") == FROM_GLTF
 
 
 class UnlitMaterial(X3DOneSidedMaterialNode, container_field="material"):

@@ -27,7 +27,7 @@ def description(node: Declaration) -> str:
 
 
 def status(node: Declaration) -> str:
-    return "standard, without behaviour" if issubclass(node.cls, X3DInertNode) else node.origin
+    return node.origin + ", without behaviour" * issubclass(node.cls, X3DInertNode)
 
 
 def externproto(node: Declaration, url: str) -> str:

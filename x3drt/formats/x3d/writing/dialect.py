@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from x3drt.components.inert import X3DUnknownNode
+from x3drt.components.inert import X3DInertNode, X3DUnknownNode
 from x3drt.components.object_model import node_facts
 from x3drt.components.plugin_checks import is_plugin
 from x3drt.core.diagnostics import NOWHERE, Diagnostics, Place, Severity
@@ -56,7 +56,7 @@ class Dialect:
     def __init__(self, encoding: Encoding, version: str, diagnostics: Diagnostics) -> None:
         self.name, self.valid_name, self.syntax = encoding
         self.is_vrml = encoding.name == "VRML97"
-        #: What we know of a later version is X3D 4.0. Only an unknown node that is kept can need more.
+        #: What we know of a later version is X3D 4.0. Only a later or an unknown node can need more.
         self.version = "2.0" if self.is_vrml else version if "3" <= version < "4" else "4.0"
         self._version_read = version
         #: The built-in nodes that the file uses without declaring them.
@@ -101,6 +101,8 @@ class Dialect:
             return None
         else:
             self.built_in.add(cls.type_name)
+            if issubclass(cls, X3DInertNode) and not node_facts(cls.type_name):
+                self.version = max(self.version, self._version_read)
             names = self._versioned(cls.type_name, names)
         slots = {one.attribute: Slot(name, one) for one, name in names.items()} | {s.field.attribute: s for s in own}
         declares = prototype is None and not issubclass(cls, X3DUnknownNode)
