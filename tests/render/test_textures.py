@@ -100,6 +100,7 @@ def test_filtering(stage, tmp_path):
         ("""mode='"REPLACE" "MODULATE2X"'""", (82, 82, 0)),
         ("""mode='"REPLACE" "ADDSIGNED / REPLACE"'""", (128, 77, 26)),
         ("""mode='"REPLACE" "SUBTRACT, REPLACE"'""", (0, 0, 153)),
+        ("""mode='"REPLACE" "SUBTRACT"' alpha="0.25" """, (0, 0, 153)),
         ("""mode='"REPLACE" "BLENDFACTORALPHA"' alpha="0.25" """, (166, 102, 38)),
         ("""mode='"REPLACE" "REPLACE"' source='"" "FACTOR"' color="0 1 0" """, GREEN),
         ("""mode='"REPLACE" "REPLACE / SELECTARG2"' function='"" "COMPLEMENT"'""", (204, 153, 102)),

@@ -104,6 +104,7 @@ class Reading:
         back = appearance.backMaterial and self._part(appearance.backMaterial, X3DMaterialNode)
         if isinstance(front, TwoSidedMaterial):
             front, back = front.sides()
+        linear = linear or (isinstance(front, PhysicalMaterial) and front.from_gltf)
         self.style, self.colors, self.layers = self._side(appearance, front, linear)
         if back:
             style, colors, layers = self._side(appearance, back, linear)
@@ -128,7 +129,8 @@ class Reading:
         blend = appearance.blendMode and self._part(appearance.blendMode, BlendMode)
         if alpha not in ("OPAQUE", "MASK", "BLEND"):
             tints = [image for image, use in zip(images, maps, strict=True) if use.role in ("BASE", "STAGE")]
-            clear = colors[3] < 1 or (factor and factor[3] < 1) or (tints and any(one.translucent for one in tints))
+            faded = factor and factor[3] < 1 and any("FACTOR" in use.stage for use in maps)
+            clear = colors[3] < 1 or faded or (tints and any(one.translucent for one in tints))
             alpha = "BLEND" if clear or blend else "AUTO"
         # Blended shapes are drawn in order of depth, where every change of style would cost a call.
         style, layers = Style(model, alpha, linear, shines or alpha == "BLEND"), 0

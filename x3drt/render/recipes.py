@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from x3drt.components.shape import CLOUD_POINT_SIZE
 from x3drt.geometry.arrays import Array
 from x3drt.geometry.mesh import Primitive
 from x3drt.render import gl
@@ -42,8 +43,6 @@ _DASHES = {2: (9, 7), 3: (2, 2), 4: (8, 3, 2, 3), 5: (6, 2, 2, 2, 2, 2), 10: (12
 _DASHES |= {12: (6, 3), 13: (9, 3, 3, 3, 3, 3)}
 #: By `hatchStyle`, as shape.frag's bits; the other styles are drawn as the first.
 _HATCHES = {0: 0, 1: 1, 2: 2, 3: 4, 4: 8, 5: 3, 6: 12}
-#: In pixels. Point clouds have no PointProperties, and look threadbare with X3D's one pixel.
-_CLOUD_POINT_SIZE = 2
 
 
 class Recipe(NamedTuple):
@@ -89,7 +88,7 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
     values: dict[str, tuple[float, ...]] = {"strengths": style.strengths}
     files: tuple[str, ...] = "shape.vert", "shape.frag"
     if layout.primitive is Primitive.POINTS:
-        point = style.point or (*[_CLOUD_POINT_SIZE if style.linear else 1] * 3, 1, 0, 0)
+        point = style.point or (*[CLOUD_POINT_SIZE if style.linear else 1] * 3, 1, 0, 0)
         values |= {"point_size": point[:3], "point_attenuation": point[3:]}
         defines += ["PLAIN_POINTS"] * (not style.point)
     elif layout.primitive is Primitive.LINES and style.line and (style.line[0] > 1 or style.line[1] in _DASHES):
