@@ -41,6 +41,7 @@ SCENES = {
     "an LOD as content": tile(content(TOWER + moved(BOX))),
     "an LOD in a file": moved('<Inline url=\'"missing.x3d" "tower.x3d"\'/>'),
     "an LOD in an LOD": f"<LOD range='100'><Group>{TOWER}{moved(TOWER)}</Group><WorldInfo/></LOD>",
+    "Tiles as content, and children": tile(content(tile(content(BOX) + BALL, error=1)) + moved(CONE), error=1),
     "a Switch": f"<Switch whichChoice='1'>{BOX}{TOWER}</Switch>",
     "its own pixel error": tile(content(BOX) + tile(content(CONE)), error=0.01).replace(
         ">", " maxScreenSpaceError='0.1'>", 1
@@ -80,6 +81,18 @@ def test_the_tileset_shows_what_the_scene_does_from_near_and_far(tmp_path, name)
     assert document["geometricError"] > 0 and document["root"]["refine"] == "REPLACE"
     assert all(one["boundingVolume"] and one["geometricError"] >= 0 for one in tiles_in(document))
     assert all(name.endswith((".json", ".glb")) for name in files(target.parent))
+
+
+@pytest.mark.parametrize("fields", ["", "contentUpAxis='Y'"])
+def test_a_tile_with_a_tileset_and_children_gives_a_link_without_children(tmp_path, fields):
+    write_land(tmp_path / "land", depth=0)
+    put(tmp_path / "a.glb", ground("r0").glb())
+    land, model = (f"<Inline containerField='content' url='\"{url}\"'/>" for url in ("land/tileset.json", "a.glb"))
+    body = f"<Tile boundingVolume='0 0 0 900' geometricError='1' {fields}>{land}{tile(model, '0 0 0 900')}</Tile>"
+    source, target = put(tmp_path / "scene.x3d", x3d(body).encode()), tmp_path / "out/tileset.json"
+    x3drt.convert(source, target)
+    assert not [one for one in tiles_in(read(target)) if "children" in one and "content" in one]
+    assert seen(target, (0, 0, 5000), np.eye(3)) == pytest.approx(seen(source, (0, 0, 5000), np.eye(3)), abs=1e-3)
 
 
 def test_a_glb_that_a_tile_can_place_is_copied_unchanged(tmp_path):

@@ -107,7 +107,7 @@ def test_regions_across_the_antimeridian(tmp_path):
 )
 def test_portable_output_is_standard_upright_and_loads_by_distance(tmp_path, form, refine, counts):
     source = write_land(tmp_path / "in", transform=ON_EARTH, refine=refine)
-    assert "longitude 4.48" in convert(source, tmp_path / "out/my city.x3d", portable=form)
+    assert "longitude 4.48" in convert(source, tmp_path / "out/my city.x3d", portable=form == "LOD" or form)
     for path in (tmp_path / "out").rglob("*.x3d"):
         kinds = {node.type_name for node in x3drt.load(path).walk()}
         assert all(map(node_facts, kinds)) and "Tile" not in kinds

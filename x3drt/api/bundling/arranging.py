@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from x3drt.api.bundling import paths
 from x3drt.api.bundling.frames import TO_Z_UP, Frame, bounds_around, product, tileset_from_scene
 from x3drt.api.bundling.gathering import Gathered, Gatherer, Placed, is_tile_file
 from x3drt.api.bundling.store import Asset, Store
@@ -71,8 +72,8 @@ class Arranger:
             root = tiles[0]
         elif (bounds := bounds_around(tiles, frame.earth_from_tile)) is None:
             return None
-        else:  # it has no content, so its error is such that it gives way to its children at any distance that matters
-            error = max(USUAL_PIXELS * np.linalg.norm(bounds[1] - bounds[0]), *(t.geometricError for t in tiles))
+        else:
+            error = _error_of_holder(tiles, frame)
             root = Tile(boundingVolume=box_between(*bounds), geometricError=error, refine=frame.refine, children=tiles)
             if headed := [tile for tile in tiles if TILESET in notes_of(tile)]:
                 header = {name: part for name, part in notes_of(headed[0]).items() if name in (TILESET, ORIGINAL)}
@@ -122,8 +123,9 @@ class Arranger:
             if frame.axis != frame.new_axis:  # a tileset has one axis, so this needs a tileset of its own
                 frame = frame._replace(new_axis=frame.axis)
                 return self._linking_tile(self._tile(tile, frame), frame)
-        if not _fits(tile, frame):
-            opened = not len(tile.boundingVolume) or frame.error_scale != 1
+        forks = bool(tile.children) and _links_by_hand(tile)
+        if forks or not _fits(tile, frame):
+            opened = forks or not len(tile.boundingVolume) or frame.error_scale != 1
             options = {"open_tilesets": opened, "open_files": not tile.implicitTiling}
             found = self._gatherer.gather([tile.content], frame.within, **options)
             if not (opened or self._keeps_files(found, frame)):
@@ -157,11 +159,15 @@ class Arranger:
             content = Group(children=inlines) if len(inlines) > 1 or type(tile.content) is Group else inlines[0]
             if bounds and not tile.implicitTiling:
                 bounds.append(self._model([_loading(inline, frame.new_axis) for inline in inlines]).bounds())
-        elif found.trees and not children:
+        elif found.trees and (not children or any(isinstance(placed.node, Tile) for placed in found.trees)):
             linked = inner._replace(volumes=inner.content, in_tree=False)
-            if root := self._as_root(self._tiles(found, linked), linked):
-                content = self._link(root)
-                bounds.append(bounds_around([root], inner.earth_from_tile))
+            root = self._as_root(self._tiles(found, linked), linked)
+            bounds.append(bounds_around(filter(None, [root]), inner.earth_from_tile))
+            if not children:
+                content = root and self._link(root)
+            elif link := self._linking_tile(root, linked):  # a link can have no children, so it becomes one of them
+                children.insert(0, link)
+                fields["geometricError"] = _error_of_holder(children, inner)
         else:
             content, extent = self._glb(found, inner)
             bounds.append(extent)
@@ -221,6 +227,21 @@ def _fits(tile: Tile, frame: Frame) -> bool:
         if type(inline) is not Inline or not (inline.visible and is_tile_file(inline)):
             return False
     return _has_volume(tile)
+
+
+def _links_by_hand(tile: Tile) -> bool:
+    """Whether its content is a tileset, and it does not itself come from one, which goes back as it was."""
+    if tile.source_url and not paths.is_x3d(tile.source_url):
+        return False
+    inlines = [inline for inline in inlines_of(tile) if isinstance(inline, Inline) and ORIGINAL not in notes_of(inline)]
+    return any(urls.suffix(url) in (".json", ".3tz") for inline in inlines for url in inline.url)
+
+
+def _error_of_holder(children: list[Tile], frame: Frame) -> float:
+    """For a tile without content: such that it gives way to its children at any distance that matters."""
+    bounds = bounds_around(children, frame.earth_from_tile)
+    size = 0.0 if bounds is None else float(np.linalg.norm(bounds[1] - bounds[0]))
+    return max(USUAL_PIXELS * size, *(child.geometricError for child in children))
 
 
 def _has_volume(tile: Tile) -> bool:

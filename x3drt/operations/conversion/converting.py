@@ -24,7 +24,7 @@ def convert(
     box: Sequence[float] | None = None,
     detail: float = 0,
     max_size: float | None = None,
-    portable: Literal["LOD", "GeoLOD"] | None = None,
+    portable: Literal["LOD", "GeoLOD"] | bool | None = None,
     allow: Folders = (),
     self_contained: bool = False,
     fetcher: Fetcher | None = None,
@@ -39,7 +39,8 @@ def convert(
     path = checked_path(target)
     if area is not None and box is not None:
         raise X3DError("give an area or a box, not both")
-    if portable not in (None, "LOD", "GeoLOD") or (portable and not paths.is_x3d(path.name)):
+    form = "LOD" if portable is True else portable or None
+    if form not in (None, "LOD", "GeoLOD") or (form and not paths.is_x3d(path.name)):
         raise X3DError("portable output is X3D, with LOD or GeoLOD")
     with collector_paused():
         scene = source if isinstance(source, Scene) else load(source, fetcher=fetcher, diagnostics=diagnostics)
@@ -47,7 +48,7 @@ def convert(
             if area is None and box is None and max_size is None and not (detail or portable):
                 write_scene(scene, output, self_contained=self_contained)
             else:
-                _write_part(scene, output, area, box, detail, max_size, portable, progress)
+                _write_part(scene, output, area, box, detail, max_size, form, progress)
     return scene.diagnostics
 
 
