@@ -102,7 +102,7 @@ class Gatherer:
         except X3DError as error:
             self._store.diagnostics.leave_out(error)
             return []
-        if not paths.is_data(text):
+        if not urls.is_data(text):
             self._lineage.enter(asset.url, inline.source_url, leads)
         return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in nodes]
 
