@@ -18,8 +18,9 @@ MODELS = {
 
 
 def picture(path):
-    with x3drt.Browser(x3drt.load(path), size=(64, 64)) as browser:
-        return browser.render().color[..., :3].astype(int)
+    camera = x3drt.Camera(position=(0, 0, 5), direction=(0, 0, -1), up=(0, 1, 0), size=(64, 64))
+    with x3drt.Browser(x3drt.load(path)) as browser:
+        return browser.render(camera).color[..., :3].astype(int)
 
 
 @pytest.mark.parametrize("name", MODELS)
