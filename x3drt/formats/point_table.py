@@ -41,12 +41,12 @@ class PointTable:
 
 def read_point_table(source: Source) -> PointTable:
     """The coordinates are in the columns that the header names so, or else in the first two that hold numbers."""
-    # Bytes that are no UTF-8 can only be in cells that are passed through, and go out again unchanged.
-    text = source.data.decode(json.detect_encoding(source.data), "surrogateescape")
     try:
+        # Bytes that are no UTF-8 can only be in cells that are passed through, and go out again unchanged.
+        text = source.data.decode(json.detect_encoding(source.data), "surrogateescape")
         separator = max(_SEPARATORS, key=lambda mark: _likeness(_split(text[:20_000], mark)))
         lines = _split(text, separator)
-    except csv.Error as error:
+    except (csv.Error, UnicodeError) as error:
         raise source.error(f"not a CSV table: {error}") from None
     rows = [row for _, row in lines]
     first = next((index for index, row in enumerate(rows) if len(_numeric(row)) >= 2), None)

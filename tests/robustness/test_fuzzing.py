@@ -1,0 +1,41 @@
+"""The quick parts of `tools/fuzz` and `tools/soak`."""
+
+import gc
+import sys
+
+import pytest
+
+from tests.support.server import serving
+from tests.support.sharing import until
+from tools import soaking
+from tools.fuzzing.trials import Trials
+from x3drt.runtime.world import World
+
+
+def test_damaged_files_give_a_result_or_our_own_error():
+    trials = Trials(run=0.03, draw=0.003)
+    try:
+        for number in range(2500):
+            trials.attempt(*trials.make(number))
+    finally:
+        trials.close()
+    assert 500 < trials.counts["refused"] < 2000 and trials.counts["run"] > 50 and trials.counts["drawn"] > 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_flight_on_a_failing_server_has_no_holes_and_a_closed_browser_is_freed():
+    def worlds():
+        gc.collect()
+        return sum(type(thing) is World for thing in gc.get_objects())
+
+    before, path = worlds(), soaking.cameras(2)
+    with serving(soaking.world_answer(0.1)) as server:
+        with soaking.open_world(server.url, 8) as browser:
+            browser.render(next(path))
+            for _ in range(200):
+                browser.update(camera := next(path))
+                assert not soaking.has_hole(browser, camera)
+            browser.settle(camera)
+            assert len(browser.shown) > 4 and browser.world.pager.resident.bytes <= 8 * 2**20
+        del browser
+        until(lambda: worlds() <= before)  # workers may still be on their way out

@@ -1,0 +1,72 @@
+"""Files as people save them give the same result as clean ones."""
+
+import json
+import unicodedata
+
+import pytest
+
+import x3drt
+from tests.support import models, tilesets
+from tests.support.tilesets import put, quiet
+from x3drt.formats.point_table import read_point_table
+from x3drt.formats.source import Source
+
+#: Each shows the file "Café ü/Land.glb" or the texture beside it, and names it as a careless Windows user might.
+TEXTS = {
+    "a.X3D": "<?xml version='1.0'?>\n<X3D version='4.0'><Scene>\n<Inline url='\"CAFÉ ü\\land.GLB\"'/></Scene></X3D>\n",
+    "a.WRL": '#VRML V2.0 utf8\n# é\nInline {\n url "café%20ü/LAND.glb" }\n',
+    "a.X3DJ": '{"X3D": {"@version": "4.0",\n"Scene": {"-children": [{"Inline": {"@url": ["café ü/land.glb"]}}]}}}\n',
+    "a.JSON": json.dumps(tilesets.tileset(tilesets.tile("café ü\\land.glb")), indent=1, ensure_ascii=False),
+    "a.OBJ": "# é\nmtllib café ü\\LOOK.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl é\nf 1/1 2/1 3/1\n",
+}
+FORMS = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+
+
+def saved(text, form):
+    return text.replace("\n", form[1]).encode(form[0])
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("name", TEXTS)
+def test_scenes_and_what_they_name(tmp_path, name, form):
+    folder = tmp_path / "é #1" / unicodedata.normalize("NFD", "Café ü")
+    put(folder / "Land.glb", tilesets.ground().glb())
+    put(folder / "Look.MTL", saved("newmtl é\nmap_Kd .\\Paint é.png\n", form))
+    put(folder / "PAINT É.PNG", models.image_file())
+    scene = x3drt.load(put(folder.parent / name, saved(TEXTS[name], form)))
+    with x3drt.Browser(scene) as browser:
+        browser.settle(tilesets.overhead())
+        assert browser.statistics.files_loaded == 1 and scene.diagnostics.problems == []
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_camera_lists_and_tables(tmp_path, form):
+    (camera,) = x3drt.load_cameras(put(tmp_path / "c", saved('[{"position": [1,2,3],\n"direction": [0,0,1]}]', form)))
+    assert tuple(camera.position) == (1, 2, 3)
+    table = read_point_table(Source("t", saved("né;lon;lat\né;4,5;52\n", form), None, quiet()))
+    assert table.with_column("h", [1.5]) == "né;lon;lat;h\né;4,5;52;1,500\n"
+
+
+def test_of_two_names_that_differ_in_case_the_exact_one_is_read(tmp_path):
+    for name in ("a.txt", "A.txt"):
+        put(tmp_path / name, name.encode())
+    if len(tilesets.files(tmp_path)) < 2:
+        pytest.skip("this file system ignores case")
+    assert x3drt.UrlFetcher().fetch((tmp_path / "a.txt").as_uri()).data == b"a.txt"
+
+
+@pytest.mark.parametrize("head", ['#VRML V2.0 utf8\nWorldInfo { title "%s" } Group { }', "xml"])
+def test_windows_1252_in_a_file_declared_utf8_loads_with_a_warning(tmp_path, head):
+    xml = "<?xml version='1.0' encoding='UTF-8'?>\n<X3D><Scene><WorldInfo title='%s'/><Group/></Scene></X3D>"
+    text = (xml if head == "xml" else head) % "café"
+    scene = x3drt.load(put(tmp_path / "a", text.encode("cp1252")), diagnostics=quiet())
+    assert [scene.nodes[0].title, len(scene.nodes)] == ["caf\ufffd", 2]
+    assert [problem.place.line for problem in scene.diagnostics.problems if "utf-8" in problem.message] == [2]
+
+
+def test_another_locale_changes_nothing(tmp_path, x3drt_command):
+    put(tmp_path / "é.wrl", '#VRML V2.0 utf8\nPROTO Été [ ] { Group { } } Été { } WorldInfo { title "世界" }'.encode())
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert x3drt_command("info", "é.wrl", **plain).returncode == 0
+    assert x3drt_command("convert", "é.wrl", "ü.x3d", **plain).returncode == 0
+    assert "世界" in (tmp_path / "ü.x3d").read_text("utf-8")

@@ -1,0 +1,168 @@
+"""One damaged input at a time, through the readers and on into a Browser. It can name no real file or server."""
+
+import random
+import tempfile
+import warnings
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+import x3drt
+from tools.fuzzing.mutations import mutate
+from tools.fuzzing.samples import recording, samples
+from tools.fuzzing.scenes import random_scene
+from x3drt.api.cameras import read_cameras
+from x3drt.core.diagnostics import Place
+from x3drt.core.fetching import Download
+from x3drt.formats.content import load_content
+from x3drt.formats.images import read_image
+from x3drt.formats.point_table import read_point_table
+from x3drt.formats.source import Source
+from x3drt.formats.x3d.writing import x3d_chunks
+
+_HOME = "http://files.invalid/"
+_ENCODINGS = (".x3d", ".x3dv", ".x3dj", ".wrl")
+_CAMERA = x3drt.Camera(position=(0.3, 0.4, 6), direction=(0, 0, -1), size=(16, 16))
+_IMAGES = (".png", ".jpg", ".dds")
+RANDOM_NODES, _RECORDING = "random.x3d", "session.recording"
+
+
+class Files(dict):
+    """A fetcher that serves these files and data URIs, and refuses all else."""
+
+    def fetch(self, url, referrer=""):
+        if url.startswith("data:"):
+            return x3drt.UrlFetcher().fetch(url, referrer)
+        name = unquote(url.partition("?")[0].rpartition("/")[2])
+        if name not in self or not url.startswith(_HOME):
+            raise x3drt.X3DError("no such file", Place(url))
+        return Download(url, self[name])
+
+
+class Trials:
+    """`run` and `draw` are the shares of the inputs that load which also run in a Browser, and are drawn."""
+
+    def __init__(self, run, draw, more_samples=()):
+        self.counts = Counter()
+        self._run, self._draw = run, draw
+        self._samples = samples() | {name: (data, name) for name, data in more_samples}
+        self.files = Files({name: data for name, (data, _) in self._samples.items()})
+        self._diagnostics, self._browser = x3drt.Diagnostics(self._notice), None
+        self._swallowed = []
+        scene = self._load("scene.x3dv")
+        for suffix in (".x3d", ".x3dj", ".wrl"):
+            self._samples["scene" + suffix] = b"".join(x3d_chunks(scene, suffix)), "scene" + suffix
+        self._folder = tempfile.TemporaryDirectory()
+        self._recording = Path(self._folder.name, _RECORDING)
+        self._samples[_RECORDING] = recording(self._load("scene.x3dv"), self._recording), _RECORDING
+        self.names = [*self._samples, *[RANDOM_NODES] * 3]
+
+    def warm_up(self):
+        """Runs the sound files, which compiles the kernels."""
+        shares, self._run, self._draw = (self._run, self._draw), 1, 1
+        for name, (data, _) in self._samples.items():
+            self.attempt(name, data, random.Random(0))
+            assert not self.counts["refused"], name
+        self._run, self._draw = shares
+        self.counts.clear()
+
+    def make(self, number, names=None):
+        """The input with this number: its name, its bytes and the chance that decides the rest."""
+        chance = random.Random(number)
+        name = chance.choice(names or self.names)
+        return name, random_scene(chance) if name == RANDOM_NODES else mutate(self._samples[name][0], chance), chance
+
+    def attempt(self, name, data, chance):
+        """Raises whatever the input causes, other than an X3DError that says where."""
+        sound, opener = self._samples.get(name, (b"", name))
+        self.files[name], self._swallowed = data, []
+        self._diagnostics._problems.clear()
+        self.counts["inputs"] += 1
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                self._use(opener, chance, always=opener != name or name == RANDOM_NODES)
+        except x3drt.X3DError as error:
+            self.counts["refused"] += 1
+            assert error.place.url, f"no place in: {error}"
+        finally:
+            self.files[name] = sound
+        for problem in self._swallowed:
+            raise AssertionError(problem.message)
+
+    def close(self):
+        if self._browser is not None:
+            self._browser.close()
+        self._browser = None
+
+    def _notice(self, problem):
+        str(problem)
+        if problem.message.startswith("cannot be decoded ("):  # the pager's last resort
+            self._swallowed.append(problem)
+
+    def _load(self, name):
+        return x3drt.load(_HOME + name, fetcher=self.files, diagnostics=self._diagnostics)
+
+    def _use(self, name, chance, always):
+        source, roll = Source(_HOME + name, self.files[name], self.files, self._diagnostics), chance.random()
+        roll /= 5 if always else 1
+        if name.endswith(".csv"):
+            table = read_point_table(source)
+            table.with_column("height", [0.0] * len(table.points))
+        elif name == "cameras.json":
+            for camera in read_cameras(source):
+                assert camera.frustum.shape == (5, 4) and camera.world_from_eye.shape == (4, 4)
+        elif name == _RECORDING:
+            self._replay(source.data)
+        elif name.endswith(_IMAGES):
+            read_image(source).pixels()
+            if roll < self._draw:
+                look = x3drt.nodes.Appearance(texture=x3drt.nodes.ImageTexture(url=source.url))
+                self._show([x3drt.nodes.Shape(appearance=look, geometry=x3drt.nodes.Box())], chance, draw=True)
+        else:
+            scene = self._load(name)
+            nodes = list(scene.walk())
+            if roll < self._run:
+                with suppress(x3drt.X3DError):
+                    repr(x3drt.features(scene))
+                with suppress(x3drt.X3DError):
+                    b"".join(x3d_chunks(scene, chance.choice(_ENCODINGS)))
+                self._show(scene.nodes, chance, draw=roll < self._draw)
+            elif always and not name.endswith(".x3d"):
+                for link in [node.implicitTiling.link(node) for node in nodes if getattr(node, "implicitTiling", None)]:
+                    list(load_content(link, self.files, self._diagnostics).value.walk())
+
+    def _replay(self, data):
+        """A recording holds the messages that a host sends to its guests."""
+        self._recording.write_bytes(data)
+        replay = x3drt.replay(self._recording, fetcher=self.files, diagnostics=self._diagnostics)
+        with replay, x3drt.Browser(replay.scene) as browser:
+            while not replay.finished:
+                replay.update(browser)
+
+    def _show(self, nodes, chance, draw):
+        """One Browser serves many inputs, since compiling its shaders takes far longer than an input does."""
+        self.counts["run"] += 1
+        if self._browser is None:
+            stage = x3drt.Scene(diagnostics=self._diagnostics)
+            stage.fetcher = self.files
+            self._browser = x3drt.Browser(stage, size=(16, 16))
+        browser, camera = self._browser, chance.choice((_CAMERA, None))
+        try:
+            browser.scene.nodes = nodes
+            browser.settle(camera, browser.world.now + 0.4, timeout=20)
+            browser.raycast([(0.3, 0.4, 6)], [(0, 0, -1)])
+            if draw:
+                self.counts["drawn"] += 1
+                browser.render(camera, browser.world.now + 0.4)
+            browser.scene.nodes = []
+            browser.update(_CAMERA, browser.world.now)
+        except BaseException as error:
+            self._browser = None
+            with suppress(Exception):
+                browser.close()
+            if not isinstance(error, x3drt.X3DError) or "did not settle" in error.message:
+                raise
+        if self.counts["run"] % 500 == 0:
+            self.close()

@@ -1,0 +1,194 @@
+"""A long random flight over a world far larger than the memory budget, on a server that fails one request in ten.
+
+Then many Browsers are opened and closed. It exits with 1 if the view has a hole or anything grows. Linux only.
+"""
+
+import argparse
+import gc
+import json
+import math
+import multiprocessing
+import os
+import random
+import re
+import sys
+import threading
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import x3drt
+from tests.support import tilesets
+from tests.support.models import Gltf, image_file
+from tests.support.quadtree import SIZE, above, square
+from tests.support.server import serving
+from x3drt.core.node import Node
+from x3drt.render import gl
+
+_DEPTH, _LEVELS_PER_FILE, _CELLS, _TEXELS = 8, 3, 24, 64
+_TILE_BYTES = (_CELLS + 1) ** 2 * 20 + _CELLS**2 * 12 + _TEXELS**2 * 3
+WORLD_BYTES = _TILE_BYTES * (4 ** (_DEPTH + 1) - 1) // 3
+_TILE_NAME = re.compile(r"r[0-3]*")
+
+
+def _tile(name, top):
+    west, south, side = square(name)
+    volume = {"box": [west + side / 2, south + side / 2, 0, side / 2, 0, 0, 0, side / 2, 0, 0, 0, 0.01]}
+    if len(name) == len(top) + _LEVELS_PER_FILE:
+        return tilesets.tile(f"{name}.json", side / 16, boundingVolume=volume)
+    children = {"children": [_tile(name + digit, top) for digit in "0123"]} if len(name) <= _DEPTH else {}
+    return tilesets.tile(f"{name}.glb", side / 16 * bool(children), boundingVolume=volume, refine="REPLACE", **children)
+
+
+def _model(name):
+    west, south, side = square(name)
+    uv = np.stack(np.meshgrid(*[np.linspace(0, 1, _CELLS + 1)] * 2), -1).reshape(-1, 2)
+    points = np.stack([west + uv[:, 0] * side, 0 * uv[:, 0], -south - uv[:, 1] * side], 1)
+    first = (np.arange(_CELLS)[:, None] * (_CELLS + 1) + np.arange(_CELLS)).reshape(-1, 1)
+    indices = (first + np.array([0, 1, _CELLS + 2, 0, _CELLS + 2, _CELLS + 1])).ravel()
+    model, colour = Gltf(), list(random.Random(name).randbytes(3))
+    texture = model.texture(image_file(np.full((_TEXELS, _TEXELS, 3), colour), "BMP"))
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}}
+    return model.shape(POSITION=points, TEXCOORD_0=uv, indices=indices, material=material).glb()
+
+
+def world_answer(failing):
+    """Makes the files of a flat quadtree, with a further tileset every few levels, as they are asked for."""
+    chance = random.Random(1)
+
+    def answer(request):
+        if chance.random() < failing:
+            return chance.choice([None, (503, {}, b""), (200, {"Content-Length": 99, "Connection": "close"}, b"cut")])
+        name, _, kind = request.path[1:].partition(".")
+        return 200, {}, _model(name) if kind == "glb" else json.dumps(tilesets.tileset(_tile(name, name))).encode()
+
+    return answer
+
+
+def _serve(pipe):
+    with serving(world_answer(0.1)) as server:
+        pipe.send(server.url)
+        while not pipe.poll(1):
+            server.requests.clear()
+
+
+def cameras(seed):
+    """Straight legs between random places and heights, 200 frames each."""
+    chance, here = random.Random(seed), np.array([0, 0, math.log(500)])
+    while True:
+        there = np.array([*(chance.uniform(-0.4, 0.4) * SIZE for _ in "xy"), math.log(chance.uniform(3, 60))])
+        for x, y, height in np.linspace(here, there, 200, endpoint=False):
+            yield above(x, y, math.exp(height), size=(96, 96), max_screen_space_error=3)
+        here = there
+
+
+def has_hole(browser, camera):
+    """Whether some point of the land in view has no tile, or two."""
+    x, y, height = camera.position
+    steps = np.linspace(-0.49, 0.49, 9) * height + 1e-3
+    points = np.stack(np.meshgrid(x + steps, y + steps), -1).reshape(-1, 1, 2)
+    points = points[(np.abs(points) < SIZE / 2).all((1, 2))]
+    squares = np.array([square(_TILE_NAME.match(uri)[0]) for uri in browser.shown]).reshape(-1, 3)
+    inside = ((points >= squares[:, :2]) & (points < squares[:, :2] + squares[:, 2:])).all(2)
+    return bool((inside.sum(1) != 1).any())
+
+
+class Census:
+    def __init__(self):
+        self._gl_objects = 0
+        self.create, self.delete = gl.create, gl.delete
+
+    def __enter__(self):
+        def create(kind):
+            self._gl_objects += 1
+            return self.create(kind)
+
+        def delete(kind, *names):
+            self._gl_objects -= sum(map(bool, names))
+            self.delete(kind, *names)
+
+        gl.create, gl.delete = create, delete
+        return self
+
+    def __exit__(self, *_):
+        gl.create, gl.delete = self.create, self.delete
+
+    def take(self):
+        gc.collect()
+        return Counter(
+            {
+                "MB": int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20,
+                "nodes": sum(issubclass(type(thing), Node) for thing in gc.get_objects()),
+                "objects": len(gc.get_objects()),
+                "GL": self._gl_objects,
+                "threads": threading.active_count(),
+                "files": len(list(Path("/proc/self/fd").iterdir())),
+            }
+        )
+
+
+def open_world(url, megabytes):
+    scene = x3drt.load(url + "/r.json", fetcher=x3drt.UrlFetcher(cache=False), diagnostics=x3drt.Diagnostics(None))
+    return x3drt.Browser(scene, settings=x3drt.PagerSettings(megabytes * 2**20))
+
+
+def fly(url, frames, megabytes, census, pause=0.001):
+    """Yields ten times: the frame, the frames with holes so far, the files loaded, and a census."""
+    holes, path = 0, cameras(1)
+    with open_world(url, megabytes) as browser:
+        browser.render(next(path))
+        for frame, camera in zip(range(1, frames + 1), path, strict=False):
+            browser.update(camera)
+            holes += has_hole(browser, camera)
+            time.sleep(pause)
+            if frame % 200 == 0:
+                browser.render(camera)
+            if frame % (frames // 10) == 0:
+                yield frame, holes, browser.statistics.files_loaded, census.take()
+
+
+def reopen(url, count, census):
+    """Yields ten times: the number of Browsers so far, and a census. Every tenth Browser draws."""
+    for number in range(1, count + 1):
+        with open_world(url, 16) as browser:
+            camera = above(0, 0, 1500, size=(32, 32))
+            browser.render(camera) if number % 10 == 1 else browser.settle(camera)
+        del browser
+        if number % (count // 10) == 0:
+            time.sleep(0.1)  # for its workers to end
+            yield number, census.take()
+
+
+def grown(censuses):
+    """What is clearly higher in the last third than ever in the first half."""
+    early, late = censuses[: len(censuses) // 2], censuses[-len(censuses) // 3 :]
+    return [key for key in late[0] if min(one[key] for one in late) > 1.05 * max(one[key] for one in early) + 2]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--frames", type=int, default=100_000)
+    parser.add_argument("--browsers", type=int, default=1000)
+    parser.add_argument("--memory", type=int, default=32, metavar="MB")
+    options = parser.parse_args()
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.Process(target=_serve, args=(theirs,), daemon=True).start()
+    url, holes, flight, reopened = ours.recv(), 0, [], []
+    print(f"The world takes {WORLD_BYTES >> 20:,} MB, and the budget is {options.memory} MB.")
+    with Census() as census:
+        for frame, holes, loaded, counts in fly(url, options.frames, options.memory, census) if options.frames else ():
+            flight.append(counts)
+            print(f"frame {frame:,}: {holes} with holes, {loaded:,} files loaded, {dict(counts)}", flush=True)
+        for number, counts in reopen(url, options.browsers, census) if options.browsers else ():
+            del counts["GL"]  # they go with their context
+            reopened.append(counts)
+            print(f"Browser {number:,}: {dict(counts)}", flush=True)
+    growing = [key for censuses in (flight, reopened) if censuses for key in grown(censuses)]
+    print(f"Growing: {', '.join(growing) or 'nothing'}.")
+    sys.exit(bool(holes or growing))
+
+
+if __name__ == "__main__":
+    main()
