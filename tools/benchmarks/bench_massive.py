@@ -14,13 +14,16 @@ from tools.benchmarks.bench_tiles import flight, tileset
 from tools.benchmarks.harness import SHARED, Figure, Result, benchmark, in_process, megabytes
 
 _WARM_UP = 4  # frames
+_TEXTURED = "--depth 4 --content unique --textured 1 --flight-error 2"
 
 
 @functools.cache
 def _osg_lines():
     with harness.scratch() as folder:
         libraries = "-losg", "-losgUtil", "-losgViewer"
-        harness.output(["g++", "-O2", "-w", SHARED / "peers/osg_timing.cpp", "-o", folder / "osg", *libraries])
+        harness.output(
+            ["g++", "-O2", "-w", "-Wno-psabi", SHARED / "peers/osg_timing.cpp", "-o", folder / "osg", *libraries]
+        )
         return harness.output(["xvfb-run", "-a", folder / "osg"])
 
 
@@ -33,7 +36,7 @@ def _x_ite(run, path, key):
     return {"X_ITE": Figure(lines[0][key])} if lines and key in lines[0] else {}
 
 
-def _medians(browser, count, *, samples=1, edit=None):
+def _medians(browser, count, *, samples=1):
     """Milliseconds in a frame while the camera sways and the clock runs. The peers do not antialias either."""
     from x3drt.render.offscreen import OffscreenRenderer
 
@@ -44,8 +47,6 @@ def _medians(browser, count, *, samples=1, edit=None):
         x, y, z = start.position
         camera = replace(start, position=(x + 0.5 * math.sin(number / 5), y, z))
         began = time.perf_counter()
-        if edit:
-            edit()
         browser.update(camera, number / 60)
         updated = time.perf_counter()
         renderer.draw(camera)
@@ -89,7 +90,7 @@ def cast_rays():
 
     import x3drt
     from x3drt import nodes
-    from x3drt.geometry.grids import grid_triangles
+    from x3drt.geometry.runs import grid_triangles
 
     def seconds(side, count):
         y, x = np.indices((side, side)).reshape(2, -1)
@@ -131,7 +132,7 @@ def textures(run):
 
 
 def _textured_tileset(run):
-    return run.generated("textured", "tileset.py", "{}", *["--depth", "4", "--content", "unique", "--textured", "1"])
+    return run.generated("textured", "tileset.py", "{}", *_TEXTURED.split())
 
 
 def in_the_maze():
@@ -168,7 +169,7 @@ def stream(url, folder, warm_url):
             renderer.draw(small)
             times.append(1000 * (updated - began + renderer.counters.cpu_time))
             time.sleep(max(0, began + 1 / 60 - time.perf_counter()))
-        return {"median": statistics.median(times), "p99": statistics.quantiles(times, n=100)[98], "times": times}
+        return {"median": statistics.median(times), "p99": statistics.quantiles(times, n=100)[98]}
 
 
 @benchmark
@@ -181,17 +182,6 @@ def streaming(run):
     yield Result("Main thread per frame while tiles stream, p99", "ms", Figure(ours["p99"]), {"target": Figure(8)})
 
 
-def move_particles():
-    import numpy as np
-
-    import x3drt
-    from x3drt import nodes
-
-    places = nodes.Coordinate(point=np.random.default_rng(1).normal(size=(100_000, 3)))
-    browser = x3drt.Browser(x3drt.Scene([nodes.Shape(geometry=nodes.PointSet(coord=places))]), size=(64, 64))
-    return _medians(browser, 41, edit=lambda: setattr(places, "point", places.point * np.float32(0.999)))
-
-
 def draw_cloud():
     import x3drt
     from scenes import points
@@ -202,7 +192,6 @@ def draw_cloud():
 
 
 @benchmark
-def particles(run):
-    yield Result("CPU per frame, 100,000 moving particles", "ms", Figure(in_process(move_particles)["cpu"]))
+def point_cloud(run):
     ours = in_process(draw_cloud)
     yield Result("A frame of ten million points", "ms", Figure(ours["frame"], ours["mb"]))

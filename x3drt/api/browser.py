@@ -118,7 +118,7 @@ class Browser(Queries, Interaction):
         self._clock_held |= time is not None
         if time is None:
             time = world.now if self._clock_held else clock.time()
-        with self.scene.lock:
+        with self.scene.lock, world.right_of_way():
             world.advance(time, self.settings.upload_time)
             world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
 

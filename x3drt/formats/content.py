@@ -38,13 +38,17 @@ def read_content(source: Source, node: Loadable) -> Any:
     return _READERS[node.content_kind](source, node)
 
 
-def load_content(node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics) -> Cargo:
-    """Fetches and decodes the first of the node's URLs that works. Runs on a worker thread."""
+def load_content(
+    node: Loadable, fetcher: Fetcher, diagnostics: Diagnostics, give_way: Callable[[], None] = lambda: None
+) -> Cargo:
+    """Fetches and decodes the first of the node's URLs that works. Runs on a worker thread, which may `give_way`."""
     errors = []
     for reference in filter(None, node.content_urls()):
         url = urls.resolve(node.source_url, reference)
         try:
+            give_way()
             source = Source.fetch(url, fetcher, diagnostics, node.source_url)
+            give_way()
             source.up_axis = getattr(node, "up_axis", "")
             cargo = _pack(read_content(source, node), url)
             cargo.file_size = len(source.data)

@@ -5,7 +5,9 @@ times faster than by the surface area heuristic, and most meshes are asked only 
 """
 
 import math
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from x3drt.geometry.arrays import Array, Floats, Ints
 from x3drt.geometry.kernels import helper, kernel
 
 _LEAF_SIZE = 4
+_PAIRS_FOR_A_THREAD = 5000
 _DEEPEST = 66  # a level for each bit of a key
 #: A ray that passes this far outside a triangle, as a share of its size, still hits: no edge lets rays through.
 _SLACK = 1e-9
@@ -199,12 +202,13 @@ def _reciprocal(v: Vector) -> Vector:
 @helper
 def _box_distance(boxes: Floats, index: int, origin: Vector, pace: Vector, is_ray: bool, shrink: float) -> float:
     """No more than the probe's distance to anything in the box; infinite if a ray misses it."""
-    near, far, squares = 0.0, math.inf, 0.0
+    near, far, squares, row = 0.0, math.inf, 0.0, np.uint64(index)  # unsigned, so that no test for -1 is compiled
     for axis in range(3):
-        low, high = boxes[index, axis] - origin[axis] - 1e-12, boxes[index, axis + 3] - origin[axis] + 1e-12
+        low, high = boxes[row, axis] - (origin[axis] + 1e-12), boxes[row, axis + 3] - (origin[axis] - 1e-12)
         if is_ray:
             low, high = low * pace[axis], high * pace[axis]
-            near, far = max(near, min(low, high)), min(far, max(low, high))
+            low, high = (high, low) if pace[axis] < 0 else (low, high)
+            near, far = low if low > near else near, high if high < far else far  # `max` would test for NaN too
         else:
             squares += max(low, -high, 0.0) ** 2
     if is_ray:
@@ -304,11 +308,49 @@ class Nearest(NamedTuple):
     normal: Floats  # of any length
 
 
-@kernel
 def find_nearest(
     meshes: TriangleTrees, mesh_of: Ints, placements: Placements, pairs: Ints, probes: Probes, found: Nearest
 ) -> None:
-    """For each pair of a probe and a placement, whose mesh is `mesh_of[pair]`."""
+    """For each pair of a probe and a placement, whose mesh is `mesh_of[pair]`. The pairs come in order of probe."""
+    threads = min(os.cpu_count() or 1, len(pairs) // _PAIRS_FOR_A_THREAD)
+    if not threads:
+        _find_nearest(meshes, mesh_of, placements, pairs, probes, found)
+        return
+
+    def search(own_meshes: Ints, own_pairs: Ints) -> None:
+        # Probes that end near each other are taken in turn, so that their nodes are still in the processor's cache.
+        ends, bits = _likely_ends(meshes.trees, own_meshes, placements, own_pairs, probes), len(own_pairs).bit_length()
+        order = np.sort(_morton_keys(ends, np.array([0, len(ends)]), bits, 30)) & (1 << bits) - 1
+        _find_nearest(meshes, own_meshes[order], placements, own_pairs[order], probes, found)
+
+    cuts = np.searchsorted(pairs[:, 0], pairs[np.arange(1, threads) * len(pairs) // threads, 0])  # between probes
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(search, np.split(mesh_of, cuts), np.split(pairs, cuts)))
+
+
+@kernel
+def _likely_ends(trees: Trees, mesh_of: Ints, placements: Placements, pairs: Ints, probes: Probes) -> Floats:
+    """As boxes of no size: halfway through its mesh's box for a ray, and the nearest place in it for a point."""
+    ends = np.empty((len(pairs), 6), np.float32)
+    for pair in range(len(pairs)):
+        probe, place, box = pairs[pair, 0], pairs[pair, 1], trees.boxes[trees.roots[mesh_of[pair]]]
+        origin = direction = _moved(placements.local_from_world, place, _row(probes.origins, probe), 1.0)
+        near = far = 0.0
+        if len(probes.directions):
+            direction, far = _moved(placements.local_from_world, place, _row(probes.directions, probe), 0.0), 1e30
+            for axis, pace in enumerate(_reciprocal(direction)):
+                low, high = (box[axis] - origin[axis]) * pace, (box[axis + 3] - origin[axis]) * pace
+                near, far = max(near, min(low, high)), min(far, max(low, high))
+        for axis in range(3):
+            end = origin[axis] + direction[axis] * (near + far) / 2
+            ends[pair, axis] = ends[pair, axis + 3] = min(end, box[axis + 3]) if end > box[axis] else box[axis]
+    return ends
+
+
+@kernel
+def _find_nearest(
+    meshes: TriangleTrees, mesh_of: Ints, placements: Placements, pairs: Ints, probes: Probes, found: Nearest
+) -> None:
     boxes, links, order, roots = meshes.trees
     points, corners, is_ray = meshes.points, meshes.corners, len(probes.directions) > 0
     stack, stack_distance = np.empty(_DEEPEST, np.int32), np.empty(_DEEPEST)

@@ -126,7 +126,7 @@ class Reading:
         if appearance.texture or (material and not _ROLES[model].keys().isdisjoint(material.__dict__)):
             maps, factor = self._maps(appearance, material, model)
         images = self.images[first_image:]
-        blend = appearance.blendMode and self._part(appearance.blendMode, BlendMode)
+        blend = self._part(appearance.blendMode, BlendMode) if appearance.blendMode else None
         if alpha not in ("OPAQUE", "MASK", "BLEND"):
             tints = [image for image, use in zip(images, maps, strict=True) if use.role in ("BASE", "STAGE")]
             faded = factor and factor[3] < 1 and any("FACTOR" in use.stage for use in maps)

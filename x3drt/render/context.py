@@ -77,7 +77,7 @@ def _egl_library() -> Any:
     found = getattr(PLATFORM, "EGL", None)
     if found is None or PLATFORM.GL is None:
         raise X3DError(f"OpenGL is not installed: {_CURE}")
-    egl = ctypes.CDLL(found._name)  # a copy whose result types are ours to set
+    egl = ctypes.PyDLL(found._name)  # a copy whose result types are ours to set, and whose calls keep the GIL
     handles = "GetPlatformDisplay", "CreateContext", "GetCurrentDisplay", "GetCurrentContext", "GetCurrentSurface"
     for name in handles:
         getattr(egl, f"egl{name}").restype = _Handle

@@ -28,6 +28,8 @@ from x3drt.runtime.tables import Leaves, SceneTables
 
 _APPEARANCE_NODES = Appearance, X3DAppearanceChildNode, TextureProperties
 _INSTANCE_LISTS = "translations", "rotations", "scales", "scaleOrientations", "centers"
+#: The meshes of small files are uploaded together, for most of the cost is per call. A large one has that many bytes.
+_FILES_AT_ONCE, _LARGE_FILE = 4, 2**17
 
 
 class _Prepared(NamedTuple):
@@ -52,6 +54,7 @@ class Inventory:
         self._leaves_revision = self._tables_revision = -1
         self._edited_shapes: set[Node] = set()
         self._rearranged_shapes: set[InstancedShape] = set()
+        self._waiting: dict[Cargo, None] = {}
         self._staged: Cargo | None = None
         self._edited_geometries: dict[int, Geometry] = {}
         self._arrivals: dict[Cargo, tuple[list[LookKey], list[MeshKey]]] = {}
@@ -84,17 +87,25 @@ class Inventory:
         self._staged = cargo
         return all(self.textures.flat(bitmap, deadline).steps is None for bitmap in cargo.images if bitmap.nbytes)
 
-    def upload(self, cargo: Cargo) -> None:
+    def upload(self, cargo: Cargo, *, more_to_come: bool) -> None:
         """Puts arriving content on the GPU, ahead of the frame that first shows it."""
         self.stage(cargo, math.inf)
         self._staged = None
-        if shapes := [node for node in cargo.nodes if node.table_role == "shape"]:
+        self._waiting[cargo] = None
+        if len(self._waiting) >= _FILES_AT_ONCE or cargo.size >= _LARGE_FILE or not more_to_come:
+            waiting, self._waiting = self._waiting, {}
+            found = [(one, node) for one in waiting for node in one.nodes if node.table_role == "shape"]
+            shapes = [shape for _, shape in found]
             prepared = self._prepare(shapes, _geometries(shapes))
-            self._arrivals[cargo] = prepared.look_keys, prepared.mesh_keys
+            for pick, look, mesh in zip(prepared.picks, prepared.look_keys, prepared.mesh_keys, strict=True):
+                looks, meshes = self._arrivals.setdefault(found[pick][0], ([], []))
+                looks.append(look)
+                meshes.append(mesh)
 
     def evict(self, cargo: Cargo) -> None:
         """Frees what was never shown. The rest goes with its last item."""
         self.textures.free_unused([image for bitmap in cargo.images if (image := self.textures.find(id(bitmap)))])
+        self._waiting.pop(cargo, None)
         if arrival := self._arrivals.pop(cargo, None):
             self.looks.free_unused(self.looks.find(arrival[0]))
             self.store.free_unused(self.store.find(arrival[1]))

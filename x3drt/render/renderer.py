@@ -80,6 +80,10 @@ class Renderer:
     @np.errstate(all="ignore")  # a file's infinities and NaNs end as shapes that are culled
     def draw(self, camera: Camera, background: Sequence[float] | None = None, overlay: Overlay | None = None) -> None:
         """Draws at `camera.size`. `background` is an RGB or RGBA colour to use in place of the scene's Background."""
+        with self._world.right_of_way():
+            self._draw(camera, background, overlay)
+
+    def _draw(self, camera: Camera, background: Sequence[float] | None, overlay: Overlay | None) -> None:
         began, self._active, self._depth_kept = perf_counter(), None, False
         sent = gl.bytes_sent
         layers = self._passes.begin(camera)
@@ -147,7 +151,7 @@ class Renderer:
 
     def _arrive(self, cargo: Cargo) -> None:
         with self._uploading():
-            self._inventory.upload(cargo)
+            self._inventory.upload(cargo, more_to_come=bool(self._world.pager.pending))
 
     def _stage(self, cargo: Cargo, deadline: float) -> bool:
         if not cargo.images or cargo in self._world.pager.resident:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -24,6 +25,7 @@ from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.population import Population
 from x3drt.runtime.render_settings import RenderSettings
 from x3drt.runtime.tables import Leaves, SceneTables
+from x3drt.streaming.courtesy import Courtesy
 from x3drt.streaming.pager import Pager
 from x3drt.streaming.settings import PagerSettings
 from x3drt.streaming.workers import Executor
@@ -60,6 +62,7 @@ class World:
         self.frame_rate = 60.0
         self.cascade = Cascade(self)
         self.meshes = Meshes(self.diagnostics)
+        self._courtesy = Courtesy()
         self.render_settings = RenderSettings()
         self.styling: Styling | None = None
         #: Called on the worker that has decoded some content.
@@ -113,6 +116,10 @@ class World:
         tiles_busy = self.tiles is not None and self.tiles.busy
         paging = bool(self.pager.pending or self.pager.changed)
         return tiles_busy or paging or self._levels_switched or not self.cascade.idle
+
+    def right_of_way(self) -> AbstractContextManager[None]:
+        """For a frame that somebody is watching: within it, the workers and the cycle collector hold back."""
+        return self._courtesy.frame(streaming=bool(self.pager.pending))
 
     def advance(self, now: float, upload_time: float) -> None:
         """The first half of a frame: new content, the clock, the user's events and their cascade."""
@@ -205,6 +212,7 @@ class World:
         if self._scripts is not None:
             self._scripts.close()
         self.pager.close()
+        self._courtesy.put_off_collections(False)
         self.cascade.close()
         for node in walk([self.scene.root], running=True):
             node.__dict__.pop("cascade", None)
@@ -251,7 +259,7 @@ class World:
         return self._tables
 
     def _load(self, node: Loadable) -> Cargo:
-        cargo = load_content(node, self.fetcher, self.diagnostics)
+        cargo = load_content(node, self.fetcher, self.diagnostics, self._courtesy.give_way)
         for prepare in tuple(self.on_decoded):
             prepare(cargo)
         return cargo

@@ -13,7 +13,7 @@ from x3drt.core import urls
 from x3drt.core.diagnostics import Diagnostics, Place, Severity, X3DError
 from x3drt.core.fetching import Unavailable
 from x3drt.core.roles import Cargo, Loadable, LoadState, Ticket
-from x3drt.formats.lineage import Lineage
+from x3drt.formats.lineage import Lineage, leads_on
 from x3drt.streaming.footprint import Footprint
 from x3drt.streaming.retries import Retries
 from x3drt.streaming.settings import PagerSettings
@@ -24,6 +24,7 @@ IDLE, QUEUED, LOADING, LOADED, FAILED = LoadState
 
 #: Evicting stops this far below the budget, so that it does not run again in the next frame.
 _LOW_WATER = 0.9
+MOST_LEISURE = 96
 
 
 class Pager:
@@ -38,6 +39,8 @@ class Pager:
         self.on_eviction: list[Callable[[Cargo], None]] = []
         #: Called before arrival, with a `perf_counter` time to stop at, until each says that its part is done.
         self.on_approach: list[Callable[[Cargo, float], bool]] = []
+        #: How many times `upload_time` the last `collect` was given.
+        self.leisure = 1.0
         self.resident = Footprint()
         self.files_loaded = self.bytes_fetched = 0
         self._loads, self._executor, self._diagnostics = SharedLoads(load), executor, diagnostics
@@ -132,6 +135,7 @@ class Pager:
 
     def collect(self, seconds: float) -> None:
         """Takes in what the workers have finished, for about this long."""
+        self.leisure = min(max(seconds / min(self.settings.upload_time or 1, 1), 1), MOST_LEISURE)
         if not self._finished:
             return
         deadline = time.perf_counter() + seconds
@@ -203,8 +207,8 @@ class Pager:
             return
         try:
             # A data URI goes by the URL of the file that holds it, and cannot hold itself.
-            in_a_file = outcome.lively and outcome.url[:5].lower() != "data:"
-            if in_a_file and self._lineage.enter(outcome.value.url, ticket.node.source_url, outcome.lively):
+            leads = outcome.url[:5].lower() != "data:" and sum(map(leads_on, outcome.lively))
+            if leads and self._lineage.enter(outcome.value.url, ticket.node.source_url, leads):
                 self._leading[ticket] = outcome.value.url
             for prepare in () if outcome in self.resident else self.on_arrival:
                 prepare(outcome)

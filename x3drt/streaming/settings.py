@@ -10,8 +10,8 @@ class PagerSettings:
     #: Files that are fetched and decoded at once.
     workers: int = 8
     #: Seconds of each frame that go to uploading new content; at least one file a frame is uploaded.
-    upload_time: float = 0.004
+    upload_time: float = 0.001
     #: Seconds until a file is asked for again after a passing failure. Each further pause doubles, up to a minute.
     retry_pause: float = 1.0
-    #: Tiles that one frame may add to the tile tree.
-    new_tiles: int = 256
+    #: Tiles that one frame may add to the tile tree. A frame that is given more than `upload_time` adds more.
+    new_tiles: int = 24
