@@ -217,3 +217,28 @@ def test_statistics_count_tiles_by_state(tmp_path):
     counts = browser.statistics
     assert (counts.tiles_visited, counts.tiles_drawn, counts.tiles_failed, counts.tiles_loading) == (5, 1, 1, 3)
     assert (counts.files_loaded, counts.bytes_fetched) == (1, (tmp_path / "r.x3d").stat().st_size)
+
+
+def test_an_inline_that_several_tiles_use_stays_while_any_of_them_wants_it(tmp_path):
+    write_quadtree(tmp_path, 0)
+    tiles = [
+        f"<Tile DEF='T{x}' boundingVolume='{x} 0 0 10'><Inline containerField='content' {inline}/></Tile>"
+        f"<ROUTE fromNode='T{x}' fromField='showContent' toNode='File' toField='load'/>"
+        for x, inline in ((0, "DEF='File' url='\"r.x3d\"'"), (200, "USE='File'"))
+    ]
+    (tmp_path / "scene.x3d").write_text(x3d("".join(tiles)))
+    scene, browser, _ = open_scene(tmp_path / "scene.x3d")
+    browser.settle(above(0, 0, 50))
+    for x, height, drawn in (200, 50, [0, 1]), (100, 500, [1, 1]), (0, 50, [1, 0]), (900, 50, [0, 0]):
+        browser.update(above(x, 0, height))
+        assert [scene["T0"].contentDrawn, scene["T200"].contentDrawn] == drawn
+        assert (scene["File"].load, names(browser)) == (any(drawn), ["r"] * any(drawn))
+    assert not scene.diagnostics.problems
+
+
+@pytest.mark.parametrize(("error", "body"), [(0, "<Shape/>"), (99, "<Inline load='false' url='\"r.x3d\"'/>")])
+def test_content_that_lacks_its_container_field_is_pointed_out(tmp_path, error, body):
+    (tmp_path / "scene.x3d").write_text(x3d(f"<Tile geometricError='{error}'>{body}</Tile>"))
+    scene, browser, _ = open_scene(tmp_path / "scene.x3d")
+    browser.settle(FAR)
+    assert ['needs containerField="content"' in str(problem) for problem in scene.diagnostics.problems] == [True]

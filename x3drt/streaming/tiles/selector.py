@@ -13,7 +13,7 @@ from x3drt.core.roles import Loadable
 from x3drt.geometry.arrays import Array, Floats, Ints
 from x3drt.geometry.ellipsoid import WGS84
 from x3drt.geometry.transforms import transform_points
-from x3drt.streaming.pager import Pager
+from x3drt.streaming.pager import MOST_LEISURE, Pager
 from x3drt.streaming.tiles import selection
 from x3drt.streaming.tiles.budget import MemoryPressure
 from x3drt.streaming.tiles.records import (
@@ -69,7 +69,11 @@ class Selector:
     def select(self, lens: Lens, look_ahead: bool) -> None:
         tree = self.tree
         # After an edit the tree is rebuilt at once, or the view would drop to a coarse level for some frames.
-        budget = math.inf if self._apply_edits() else self._pager.settings.new_tiles * (1 if look_ahead else 8)
+        budget = (
+            math.inf
+            if self._apply_edits()
+            else self._pager.settings.new_tiles * (self._pager.leisure if look_ahead else MOST_LEISURE)
+        )
         self.pressure.begin(lens, look_ahead)
         look_ahead = look_ahead and self.pressure.coarsening == 1
         while (to_open := self._plan(lens, look_ahead)) and budget > 0:
@@ -140,6 +144,10 @@ class Selector:
             for tile in [*orphans, *tree.ambiguous.intersection(events)]:
                 events[tile] = bool(states[tree.rows_of.get(tile, [])].any())
             events = {tile: value for tile, value in events.items() if getattr(tile, field) != value}
+        if tree.shares_nodes and state == "wanted":
+            for tile in tree.still_wanting(off):  # of events that fan in, the last one counts
+                events.pop(tile, None)
+                events[tile] = True
         if len(set(map(type, events))) == 1:
             self._context.send(Batch(events), field, list(events.values()))
         else:

@@ -26,6 +26,7 @@ from x3drt.streaming.tiles.contents import Content, survey_children, survey_cont
 from x3drt.streaming.tiles.records import ABSENT, BLANK_TILE, BROKEN, NO_ROW, READY, TILE
 
 _VOLUME_FIELDS = {"volume": "boundingVolume", "content_volume": "contentVolume", "request_volume": "requestVolume"}
+_MISPLACED = 'it is among the children, and content needs containerField="content"'
 _DEFAULTS = Tile()  # the fields of a row that is no Tile
 _LOADED, _FAILED = LoadState.LOADED, LoadState.FAILED
 
@@ -83,7 +84,7 @@ class TileTree:
         #: Rows that edits have outdated, as a whole or in their children.
         self.outdated: set[int] = set()
         self.outdated_children: set[int] = set()
-        self.has_regions = self.may_hold_roots = False
+        self.has_regions = self.may_hold_roots = self.shares_nodes = False
         self._context, self._adopt = context, adopt
         self._statuses = self.rows.records["status"].data  # quicker than numpy for single values
         self._users: dict[Node, list[int]] = {}  # by Inline and by group
@@ -171,6 +172,13 @@ class TileTree:
                     self.check(row, entry)
         return others
 
+    def still_wanting(self, rows: Iterable[int]) -> list[Tile]:
+        """The Tiles that want an Inline which these rows let go of, by USE."""
+        users, wanted = self._users, self.rows.records["wanted"]
+        inlines = {inline for row in rows for inline in self.entries[row].content.inlines}
+        others = [self.entries[row] for inline in inlines for row in users[inline] if wanted[row]]
+        return [entry.tile for entry in others if entry.is_tile]
+
     def check(self, row: int, entry: Entry) -> int:
         """Brings the row's status up to date, and returns it."""
         status = self._statuses[row] = self._status(entry, entry.needs_holding)
@@ -183,7 +191,8 @@ class TileTree:
             if ticket is None and not any(inline.url):
                 continue
             if wanted and not (ticket and ticket.held):
-                message = "a Tile's Inline has load FALSE and nothing loads it; ROUTE showContent to its load"
+                cure = "ROUTE showContent to its load" if entry.is_tile else _MISPLACED
+                message = f"a Tile's Inline has load FALSE and nothing loads it; {cure}"
                 self._context.diagnostics.warn(message, inline.source_place)
                 return BROKEN
             if ticket is None or ticket.state is not _LOADED:
@@ -255,6 +264,8 @@ class TileTree:
         )
         if entry.depth > limits.NESTING.most:
             raise limits.NESTING.refusal(tile.source_place)
+        if content_node is None and not tile.geometricError and _has_children(entry):
+            self._warn_if_misplaced(tile)
         if entry.is_tile:
             self.rows_of.setdefault(tile, []).append(row)
             if len(self.rows_of[tile]) > 1 or tile.showContent:
@@ -264,6 +275,12 @@ class TileTree:
         for inline in content.inlines if entry.up_axis else ():
             self._turn(inline, entry.up_axis)
         return entry
+
+    def _warn_if_misplaced(self, tile: Tile) -> None:
+        for node, _ in () if tile.is_deferred("children") else survey_children(tile.children, []):
+            if not isinstance(node, Tile):
+                message = f"this {node.type_name} is never drawn, as its Tile has no error; {_MISPLACED}"
+                self._context.diagnostics.warn(message, node.source_place)
 
     def _turn(self, inline: Inline, up_axis: str) -> None:
         if not inline.up_axis:
@@ -311,7 +328,10 @@ class TileTree:
 
     def _register(self, row: int, nodes: Iterable[Node]) -> None:
         for node in nodes:
-            self._users.setdefault(node, []).append(row)
+            users = self._users.setdefault(node, [])
+            users.append(row)
+            if len(users) > 1:
+                self.shares_nodes = True
 
     def _unregister(self, row: int, nodes: Iterable[Node]) -> None:
         for node in nodes:
