@@ -1,5 +1,6 @@
 import math
 
+import pytest
 from pytest import approx
 
 from tests.support.running import write_scene
@@ -52,6 +53,22 @@ def test_a_transform_sensor_follows_its_target(run):
     assert world.at(1)["S"].enterTime == 1
     assert world["S"].position_changed == approx((1, 1, 0))
     assert world["S"].orientation_changed == approx((1, 0, 0, 1))
+
+
+@pytest.mark.parametrize(
+    ("target", "reach"),
+    [
+        ("children Shape { geometry Box { size 6 1 1 } }", 5),
+        ("scale 2 1 1 children Transform { translation -1 0 0 children Shape { geometry Sphere { } } }", 6),
+        ("bboxCenter -1 0 0 bboxSize 2 2 2", 4),
+    ],
+)
+def test_a_transform_sensor_notices_the_edge_of_its_target(run, target, reach):
+    world = run(f"DEF X Transform {{ {target} }} DEF S TransformSensor {{ size 4 4 4 targetObject USE X }}")
+    for time, (x, inside) in enumerate([(reach + 0.1, False), (reach - 0.1, True)]):
+        world["X"].translation = (x, 0, 0)
+        assert world.at(time)["S"].isActive == inside
+    assert world["S"].position_changed == approx((x, 0, 0))
 
 
 def test_a_load_sensor_waits_for_all_its_files(run, tmp_path):

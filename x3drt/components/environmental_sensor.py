@@ -8,12 +8,14 @@ import numpy as np
 from x3drt.components.core import X3DSensorNode
 from x3drt.components.navigation import X3DViewpointNode
 from x3drt.core.behaviour import Batch, Context
+from x3drt.core.diagnostics import X3DError
 from x3drt.core.field_types import SFNode, SFRotation, SFTime, SFVec3f
 from x3drt.core.fields import OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
-from x3drt.core.roles import Sight, ViewDependent
+from x3drt.core.roles import Geometry, Grouping, Sight, ViewDependent
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Bools, Floats, normalized
+from x3drt.geometry.bounds import around_bounds
 from x3drt.geometry.rotations import axis_angle_from_matrix
 
 #: Readings that differ by less than this are rounding noise, and send no event.
@@ -110,7 +112,7 @@ class VisibilitySensor(X3DEnvironmentalSensorNode):
 
 
 class TransformSensor(X3DEnvironmentalSensorNode):
-    """Active while the origin of `targetObject` is in its box."""
+    """Active while the box around `targetObject` touches its own. A target with no shapes is a point."""
 
     orientation_changed = Field(SFRotation, access=OUTPUT_ONLY)
     position_changed = Field(SFVec3f, access=OUTPUT_ONLY)
@@ -122,8 +124,29 @@ class TransformSensor(X3DEnvironmentalSensorNode):
         for index in np.flatnonzero(able).tolist():
             target = resolve(sight.nodes[index].targetObject, Node)
             if target is not None:
-                frames = sight.locate(target)
-                origins = transforms.transform_points(transforms.inverse(boxes[index]), frames[:, :3, 3])
-                for frame in frames[(np.abs(origins) <= halves[index]).all(1)][:1]:
+                frames, extent = sight.locate(target), _bounds(target)
+                within = transforms.inverse(boxes[index]) @ frames
+                around = transforms.transform_bounds(within, np.zeros((2, 3)) if extent is None else extent)
+                touching = ((around[:, 0] <= halves[index]) & (around[:, 1] >= -halves[index])).all(1)
+                for frame in frames[touching][:1]:
                     poses[index] = transforms.inverse(sight.eye_from_local[index]) @ frame
         return poses
+
+
+def _bounds(node: Node | None) -> Floats | None:
+    """Around a shape, or around a group's members in their own frame."""
+    if min(size := getattr(node, "bboxSize", (-1,))) >= 0:
+        return np.add(getattr(node, "bboxCenter", 0), np.outer((-0.5, 0.5), size))
+    if not isinstance(node, Grouping):
+        geometry = resolve(getattr(node, "geometry", None), Geometry)
+        try:
+            mesh = geometry and geometry.make_mesh()
+        except X3DError:  # drawing it reports that
+            return None
+        return mesh.bounds() if mesh and len(mesh.positions) else None
+    found = []
+    for member in [resolve(member, Node) for member in node.chosen_members()]:
+        if (bounds := _bounds(member)) is not None:
+            local = member.local_matrices(Batch([member])) if isinstance(member, Grouping) else None
+            found.append(bounds if local is None else transforms.transform_bounds(local[0], bounds))
+    return around_bounds(np.array(found)) if found else None
