@@ -263,3 +263,26 @@ def test_the_engine_is_imported_only_for_a_script(tmp_path):
     path = write_scene(tmp_path / "plain.x3dv", "TimeSensor { loop TRUE }")
     code = "import sys, x3drt; x3drt.Browser(x3drt.load(sys.argv[1])).update(); sys.exit('jsbox' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, path]).returncode == 0
+
+
+def test_a_field_callback_hears_events_until_it_is_removed(run):
+    code = """function initialize() {
+        node.addFieldCallback('key', 'translation_changed', function (value) {
+            out = value.x;
+            if (out == 2) node.removeFieldCallback('key', 'translation');
+        }); }"""
+    world = run("DEF X Transform { }" + script(code, "initializeOnly SFNode node USE X outputOnly SFFloat out")).at(0)
+    for x in (1, 2, 3):
+        world["X"].translation = (x, 0, 0)
+        world.at(x)
+    assert (world.sent("S", "out"), world.problems) == ([1, 2], [])
+
+
+def test_a_script_in_a_prototype_finds_the_named_nodes_of_its_own_instance(run):
+    code = "function initialize() { Browser.currentScene.getNamedNode('Paint').transparency = share; }"
+    body = "Shape { appearance Appearance { material DEF Paint Material { } } }"
+    body += script(code, "directOutput TRUE initializeOnly SFFloat share IS share")
+    instances = "DEF A Ghost { share 0.25 } DEF B Ghost { share 0.5 } DEF Paint Material { }"
+    world = run(f"PROTO Ghost [ initializeOnly SFFloat share 0 ] {{ {body} }} {instances}").settled()
+    assert [world[name].stands_for.appearance.material.transparency for name in "AB"] == [0.25, 0.5]
+    assert (world["Paint"].transparency, world.problems) == (0, [])

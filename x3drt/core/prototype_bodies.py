@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 #: A node field's value, with each node replaced by its number in the body.
 _Numbers = int | tuple[int, ...]
+#: A Script in an instance has the body's named nodes in its `__dict__` under this key.
+BODY_NAMES = "_body_names"
 _NOT_COPIED = ("routes_out", "imported_routes")
 
 
@@ -38,6 +40,8 @@ class Blueprint:
         self._roots = [numbers[node] for node in body.nodes]
         routes = [route for route in body.routes if route.source in numbers and route.target in numbers]
         self._routes = [(numbers[source], output, numbers[target], input) for source, output, target, input in routes]
+        self._scripts = [number for number, node in enumerate(nodes) if node.type_name == "Script"]
+        self._names = {name: numbers[node] for name, node in body.named.items() if node in numbers}
         self.classes = [type(node) for node in nodes]
         #: How many nodes an instance has; the prototype adds those of the instances within.
         self.size = len(nodes)
@@ -73,6 +77,8 @@ class Blueprint:
             Route(made[source], output, made[target], input).connect()
         for route in self._body.imported_routes:
             replace(route, source=self._end(route.source, made), target=self._end(route.target, made)).watch_inlines()
+        for number in self._scripts:
+            made[number].__dict__[BODY_NAMES] = {name: made[named] for name, named in self._names.items()}
         if self.links:
             instance.__dict__["links_inward"] = self.links, made
             for number in self._linked:
@@ -141,7 +147,8 @@ def _shareable(nodes: list[Node], prototype: "Prototype", defaults: list[Node]) 
     """Geometry, appearances and the like that nothing can change. Instances share them, and so one mesh or texture."""
     assert prototype.body is not None
     # A Script, here or within an instance, may change whatever it can reach.
-    reachable = walk([*defaults, *(node for node in nodes if node.own_fields)])
+    named = prototype.body.named.values() if any(node.type_name == "Script" for node in nodes) else ()
+    reachable = walk([*defaults, *named, *(node for node in nodes if node.own_fields)])
     routed = [end for route in prototype.body.routes for end in (route.source, route.target)]
     routed += [
         end for route in prototype.body.imported_routes for end in (route.source, route.target) if isinstance(end, Node)

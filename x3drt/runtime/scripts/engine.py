@@ -8,6 +8,7 @@ import jsbox
 
 from x3drt.core import interrupts, limits
 from x3drt.core.diagnostics import Place, X3DError
+from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.runtime.scripts.host import Host
 from x3drt.runtime.scripts.program import RunningScript
@@ -29,6 +30,7 @@ class Engine:
         #: Source that went over a limit. Its other instances would each do the same.
         self.runaways: set[str] = set()
         self._host = Host(world, self.handles)
+        self._listeners: dict[Field[Any], dict[Node, list[RunningScript]]] = {}
         self._running: set[RunningScript] = set()
         self._next_sweep = _FIRST_SWEEP
         memory = limits.SCRIPT_BYTES.most
@@ -53,6 +55,20 @@ class Engine:
             self.handles.keep_only(self.run(script, ["sweep"]))
             self._next_sweep = _FIRST_SWEEP + 2 * len(self.handles)
         return result
+
+    def listen(self, script: RunningScript, node: Node, field: Field[Any]) -> None:
+        """Has the script told of the field's events, for its callbacks."""
+        if not self._listeners:
+            self.world.cascade.watchers.append(self._notify)
+        scripts = self._listeners.setdefault(field, {}).setdefault(node, [])
+        if script not in scripts:
+            scripts.append(script)
+
+    def _notify(self, field: Field[Any], nodes: Sequence[Node], sent: Sequence[Any]) -> None:
+        if listeners := self._listeners.get(field):
+            for node, value in zip(nodes, sent, strict=True):
+                for script in [script for script in listeners.get(node, ()) if script in self._running]:
+                    script.notify(node, field, value)
 
     def forget(self, script: RunningScript, handle: int) -> None:
         self._running.discard(script)

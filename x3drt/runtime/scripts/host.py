@@ -17,6 +17,7 @@ from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.field_types import MFNode
 from x3drt.core.fields import INPUT_ONLY, Field
 from x3drt.core.node import Node, resolve, walk
+from x3drt.core.prototype_bodies import BODY_NAMES
 from x3drt.core.roles import Grouping, Loadable, LoadState
 from x3drt.core.routes import Route
 from x3drt.core.scene import Scene
@@ -119,6 +120,10 @@ class Host:
             _refuse_cycle(node, field, value)
         self.script.write(node, field, value)
 
+    def do_listen(self, handle: int, name: str) -> None:
+        node = self._node(handle)
+        self.script.listen(node, node.node_fields[name])
+
     def do_describe(self, handle: int) -> dict[str, Any]:
         node = self._node(handle)
         facts = node_facts((resolve(node, Node) or node).type_name)
@@ -159,7 +164,9 @@ class Host:
         return self._handles.of(cls.from_values({"source_url": url, "source_line": line}))
 
     def do_named(self, handle: int, name: str) -> int:
-        scene = self._scene(handle)
+        scene, in_body = self._scene(handle), self.script.node.__dict__.get(BODY_NAMES, {})
+        if name in in_body and handle == self.do_current():
+            return self._handles.of(in_body[name])
         imported = scene.imports[name].node(self.script.node.source_place) if name in scene.imports else None
         return self._handles.of(imported or scene.exports.get(name) or scene[name])
 

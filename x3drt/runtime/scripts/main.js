@@ -54,7 +54,16 @@ const jobs = {
     for (const field of stale) slots.get(field).value = undefined;
     functions.get(name).apply(node, type ? [types[type].decode(value), time] : [time]);
   },
-  stop(handle) { scripts.delete(handle); },
+  notify(handle, stale, source, field, type, value) {
+    const { node, slots } = scripts.get(handle);
+    for (const name of stale) slots.get(name).value = undefined;
+    const listening = [...callbacksOf(nodeOf(source), field).values()];
+    for (const callback of listening) callback.call(node, types[type].decode(value));
+  },
+  stop(handle) {
+    scripts.delete(handle);
+    callbacks.delete(handle);
+  },
   /** Gives the handles that scripts still hold. */
   sweep() {
     const unused = [...wrappers].filter(([, wrapper]) => !wrapper.deref()).map(([handle]) => handle);
@@ -66,6 +75,7 @@ const jobs = {
 Object.defineProperty(globalThis, "__runJob", {
   value() {
     const [name, ...given] = host("next_job");
+    runningScript = given[0];
     changedSlots.clear(); // a call that ran out of time leaves these behind
     for (const slot of filledSlots.splice(0)) if (!slot.lasting) slot.value = undefined;
     try {

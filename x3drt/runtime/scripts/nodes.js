@@ -75,6 +75,17 @@ function nodeOrNull(value) {
 
 const handleOf = (node) => nodeOrNull(node)?._handle ?? null;
 
+/** The handle of the Script whose call is running; and by Script, node and field, the callbacks under their keys. */
+let runningScript = null;
+const callbacks = new Map();
+
+function callbacksOf(node, field) {
+  const slot = slotOf(node, String(field));
+  if (!slot) throw new Error(`${node.getNodeTypeName()} has no field ${field}`);
+  const inner = (map, key) => map.get(key) ?? map.set(key, new Map()).get(key);
+  return [runningScript, node, slot.name].reduce(inner, callbacks);
+}
+
 const textMethods = (request) => ({
   toXMLString() { return host(request, this._handle, ".x3d"); },
   toVRMLString() { return host(request, this._handle, ".x3dv"); },
@@ -92,6 +103,11 @@ const SFNode = defineClass("SFNode", parseNode, {
     return fields.map(([name, accessType, dataType]) => ({ name, accessType, dataType }));
   },
   getField(name) { return this[name]; },
+  addFieldCallback(key, field, callback) {
+    callbacksOf(this, field).set(key, callback);
+    host("listen", this._handle, slotOf(this, String(field)).name);
+  },
+  removeFieldCallback(key, field) { callbacksOf(this, field).delete(key); },
   copy() { return this; },
   equals(other) { return this === other; },
   toString() { return `${this.getNodeTypeName()} { }`; },

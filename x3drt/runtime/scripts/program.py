@@ -40,11 +40,22 @@ class RunningScript:
 
     def call(self, function: str, *event: Any) -> None:
         if function in self._functions:
-            state = self.node.__dict__
-            stale = [field for field, value in self._copied.items() if state.get(field.attribute, value) is not value]
-            for field in stale:
-                del self._copied[field]
-            self._run("call", self._handle, function, [field.name for field in stale], self._world.now, *event)
+            self._run("call", self._handle, function, self._take_stale(), self._world.now, *event)
+
+    def listen(self, node: Node, field: Field[Any]) -> None:
+        self._engine.listen(self, node, field)
+
+    def notify(self, node: Node, field: Field[Any], value: Any) -> None:
+        handles = self._engine.handles
+        event = handles.of(node), field.name, field.type.name, values.encode(field.type, value, handles)
+        self._run("notify", self._handle, self._take_stale(), *event)
+
+    def _take_stale(self) -> list[str]:
+        state = self.node.__dict__
+        stale = [field for field, value in self._copied.items() if state.get(field.attribute, value) is not value]
+        for field in stale:
+            del self._copied[field]
+        return [field.name for field in stale]
 
     def receive(self, field: Field[Any], value: Any) -> bool:
         if self._echoes.get(field, _NOTHING) is value:
