@@ -74,12 +74,12 @@ def _serve(pipe):
             server.requests.clear()
 
 
-def cameras(seed):
-    """Straight legs between random places and heights, 200 frames each."""
+def cameras(seed, leg=1000):
+    """Straight legs between random places and heights, each `leg` frames long."""
     chance, here = random.Random(seed), np.array([0, 0, math.log(500)])
     while True:
         there = np.array([*(chance.uniform(-0.4, 0.4) * SIZE for _ in "xy"), math.log(chance.uniform(3, 60))])
-        for x, y, height in np.linspace(here, there, 200, endpoint=False):
+        for x, y, height in np.linspace(here, there, leg, endpoint=False):
             yield above(x, y, math.exp(height), size=(96, 96), max_screen_space_error=3)
         here = there
 

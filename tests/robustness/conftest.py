@@ -4,21 +4,27 @@ import sys
 
 import pytest
 
-#: Runs several commands in one process, under caps, and prints each one's status and messages as a line of JSON.
+#: Runs each command in a process of its own under caps, and prints its status and messages as a line of JSON.
 _CAPPED = """
 import contextlib, io, json, os, resource, sys, time
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-resource.setrlimit(resource.RLIMIT_DATA, (3 * 2**29,) * 2)
+resource.setrlimit(resource.RLIMIT_DATA, (2**30,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (120,) * 2)
+import x3drt.api.browser, x3drt.api.saving, x3drt.nodes, x3drt.runtime.tile_stage
 from x3drt.cli.main import main
 for line in sys.argv[1:]:
-    sys.argv, text, began = ["x3drt", *line.split()], io.TextIOWrapper(io.BytesIO()), time.process_time()
+    if os.fork():
+        assert os.wait()[1] == 0, line
+        continue
+    sys.argv, text = ["x3drt", *line.split()], io.TextIOWrapper(io.BytesIO())
     with contextlib.redirect_stdout(text), contextlib.redirect_stderr(text):
         try:
             main()
         except SystemExit as end:
             status = end.code
-    print(json.dumps([line, status, text.detach().getvalue()[:2000].decode(errors="replace"), time.process_time() - began]), flush=True)
+    messages = text.detach().getvalue().decode(errors="replace")
+    print(json.dumps([line, status, messages, time.process_time()]), flush=True)
+    os._exit(0)
 """
 
 

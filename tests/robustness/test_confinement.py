@@ -60,7 +60,7 @@ def routes_to(url):
     implicit = tilesets.tile("a.glb", 99, implicitTiling=tilesets.tiling(uri=url))
     return [
         *((VRML + text).encode() for text in vrml),
-        f"#VRML V1.0 ascii\nSeparator {{ WWWInline {{ name {quoted} }} Texture2 {{ filename {quoted} }} Cube {{ }} }}".encode(),
+        f"#VRML V1.0 ascii\nWWWInline {{ name {quoted} }} Texture2 {{ filename {quoted} }} Cube {{ }}".encode(),
         f"mtllib {urls.to_path(url)}\nv 0 0 0\nusemtl a\nf 1 1 1".encode(),
         model.text(url),
         image.glb(),

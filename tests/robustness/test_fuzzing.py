@@ -28,7 +28,7 @@ def test_a_flight_on_a_failing_server_has_no_holes_and_a_closed_browser_is_freed
         gc.collect()
         return sum(type(thing) is World for thing in gc.get_objects())
 
-    before, path = worlds(), soaking.cameras(2)
+    before, path = worlds(), soaking.cameras(2, leg=200)
     with serving(soaking.world_answer(0.1)) as server:
         with soaking.open_world(server.url, 8) as browser:
             browser.render(next(path))

@@ -33,7 +33,8 @@ boundingVolume='0 0 0 1 0 0 0 1 0 0 0 1'><Shape containerField='content'><Box/><
 _VRML1 = b"""#VRML V1.0 ascii
 Separator { DEF M Material { diffuseColor [ 1 0 0, 0 1 0 ] } MaterialBinding { value PER_FACE_INDEXED }
 Coordinate3 { point [ 0 0 0, 1 0 0, 1 1 0 ] } IndexedFaceSet { coordIndex [ 0, 1, 2, -1 ] materialIndex 1 }
-Switch { whichChild 0 Cone { parts ( SIDES | BOTTOM ) } } USE M Rotation { rotation 0 1 0 1 } Texture2 { filename "t.png" }
+Switch { whichChild 0 Cone { parts ( SIDES | BOTTOM ) } } USE M Rotation { rotation 0 1 0 1 }
+Texture2 { filename "t.png" }
 PointSet { startIndex 1 numPoints 2 } LOD { range 5 Cube { } AsciiText { string "a" } } WWWInline { name "in.x3d" } }"""
 _PLY_HEADER = (
     "ply\nformat {} 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"

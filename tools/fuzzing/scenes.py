@@ -67,7 +67,7 @@ def _value(field, chance):
     if kind == "Image":
         width, height = chance.randrange(4), chance.randrange(4)
         return f"{width} {height} {chance.randrange(5)}" + " 0x80" * (width * height)
-    usual, odd = (list("001122334") + ["-1"], _ODD_INTEGERS) if kind == "Int32" else (_FLOATS, _ODD_FLOATS)
+    usual, odd = ([*"001122334", "-1"], _ODD_INTEGERS) if kind == "Int32" else (_FLOATS, _ODD_FLOATS)
     return " ".join(chance.choices(usual + odd * (chance.random() < 0.15), k=count * field.type.width))
 
 

@@ -16,6 +16,9 @@ from x3drt.geometry.framing import frame_bounds, upright_view
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.world import World
 
+#: Beyond this the squares of lengths overflow. Only a damaged file has such numbers.
+_FARTHEST = 1e100
+
 
 def scene_camera(world: World, size: Sequence[int], *, fit: bool = True) -> Camera:
     """Without a Viewpoint, the whole scene; or with `fit` off, the standard's default view."""
@@ -27,7 +30,7 @@ def scene_camera(world: World, size: Sequence[int], *, fit: bool = True) -> Came
 
 def viewpoint_camera(world: World, viewpoint: X3DViewpointNode, size: Sequence[int]) -> Camera:
     eye = world.tables.world_matrix(viewpoint) @ viewpoint.eye_matrix()
-    if not (np.isfinite(eye).all() and eye[:3, 2].any()):
+    if not ((np.abs(eye) < _FARTHEST).all() and eye[:3, 2].any()):
         eye = Viewpoint().eye_matrix()
     position, direction, up = eye[:3, 3], -eye[:3, 2], eye[:3, 1]
     if isinstance(viewpoint, OrthoViewpoint):
@@ -78,7 +81,7 @@ def scene_bounds(world: World) -> Floats | None:
 
 
 def _around(boxes: Floats) -> Floats:
-    boxes = boxes[np.isfinite(boxes).all((1, 2))]
+    boxes = boxes[(np.abs(boxes) < _FARTHEST).all((1, 2))]
     return around_bounds(boxes) if len(boxes) else np.full((2, 3), np.nan)
 
 
