@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from x3drt.components.grouping import Group, StaticGroup, Transform
+from x3drt.components.grouping import Group, StaticGroup, Transform, X3DTransformFields
 from x3drt.components.shape import Shape
 from x3drt.core.behaviour import Batch
 from x3drt.core.node import Node, held_nodes, resolve, walk
@@ -27,13 +27,17 @@ class Piece(NamedTuple):
 
     node: Any
     matrix: Floats
+    #: The Transforms that make the matrix.
+    movers: tuple[Node, ...] = ()
 
     def placed(self) -> Node:
         if np.array_equal(self.matrix, transforms.IDENTITY):
             return self.node
-        if np.array_equal(self.matrix[:3, :3], transforms.IDENTITY[:3, :3]):
-            return Transform(translation=self.matrix[:3, 3], children=[self.node])
-        return Transform.from_matrix(self.matrix, (self.node,))
+        if len(self.movers) > 1:
+            return Transform.from_matrix(self.matrix, (self.node,))
+        # The file's own numbers are shorter than those worked out from the matrix.
+        given = {name: value for name, value in vars(self.movers[0]).items() if name in X3DTransformFields.node_fields}
+        return Transform.from_values(given | {"children": (self.node,)})
 
 
 class Statics:
@@ -56,7 +60,7 @@ class Statics:
         """The pieces among some siblings, and the nodes that must stay."""
         pieces: list[Piece] = []
         for node in filter(self._is_static, members):
-            self._gather(node, transforms.IDENTITY, pieces)
+            self._gather(Piece(node, transforms.IDENTITY), pieces)
         return pieces, [node for node in members if not self._is_static(node)]
 
     def mesh(self, node: Node) -> Mesh | None:
@@ -92,10 +96,12 @@ class Statics:
             self._static[node] = plain and node not in self.liberty.pinned
         return self._static[node]
 
-    def _gather(self, node: Any, matrix: Floats, pieces: list[Piece]) -> None:
+    def _gather(self, piece: Piece, pieces: list[Piece]) -> None:
+        node, matrix, movers = piece
         if type(node) is Shape or self._parents[node] > 1:
-            pieces.append(Piece(node, matrix))
+            pieces.append(piece)
             return
-        inner = matrix @ self._matrices[node] if node in self._matrices else matrix
+        if node in self._matrices:
+            matrix, movers = matrix @ self._matrices[node], (*movers, node)
         for child in node.children:
-            self._gather(child, inner, pieces)
+            self._gather(Piece(child, matrix, movers), pieces)
