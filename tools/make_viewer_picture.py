@@ -27,7 +27,7 @@ def take_picture(folder: Path) -> Image.Image:
         for _ in range(56):  # which also fills the plots
             window.drag(480, 400, 5, 0)
             window.do("sleep", 0.3)
-        window.drag(480, 400, -450, 25)
+        window.drag(480, 400, 90, -8)
         window.picture()
         window.wait_for_title("tiles")
         return Image.fromarray(window.picture(panels=True).astype("uint8"))
@@ -38,5 +38,5 @@ if __name__ == "__main__":
         picture = take_picture(Path(name))
     target = ROOT / "docs/images/viewer.png"
     target.parent.mkdir(exist_ok=True)
-    picture.quantize(256, Image.Quantize.MEDIANCUT, kmeans=2).save(target, optimize=True)
+    picture.quantize(224, Image.Quantize.MEDIANCUT, kmeans=2).save(target, optimize=True)
     print(f"{target}: {target.stat().st_size // 1000} kB")

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 #: Seconds. The first run on a machine compiles the kernels.
-PATIENCE = 40
+PATIENCE = 180
 
 
 @contextmanager
@@ -34,6 +34,7 @@ class Window:
     def __init__(self, display, folder, *words, program=("-m", "x3drt", "view")):
         self.folder, self.environment = folder, os.environ | {"DISPLAY": display}
         self.environment.pop("WAYLAND_DISPLAY", None)
+        self.do("mousemove", 1399, 899)  # off the window, wherever the last test left it
         command, pipe = [sys.executable, *program, *map(str, words)], subprocess.PIPE
         self.process = subprocess.Popen(command, env=self.environment, cwd=folder, stdin=pipe, stdout=pipe, bufsize=0)
         self.id = self.until(

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from tests.support.running import write_scene
 from x3drt.geometry.ellipsoid import WGS84
 from x3drt.viewer.navigation.navigator import Gesture, Mode, Navigator, Steering
 
@@ -222,6 +223,15 @@ def test_view_all_brings_every_corner_into_view(enter):
     user.navigator.ride.view_all()
     pixels = np.array([user.wait(1).pixel_of((x, 0, z)) for x in (-50, 50) for z in (-50, 50)])
     assert ((pixels > 0) & (pixels < SIZE)).all() and np.ptp(pixels[:, 0]) > 150
+
+
+def test_without_a_viewpoint_the_view_takes_in_what_loads_and_then_stays(enter, tmp_path):
+    write_scene(tmp_path / "part.x3dv", box("500 0 0", "2 2 2"))
+    user = enter('DEF T Transform { children Inline { url "part.x3dv" } }')
+    user.world.load_plain_content(60)
+    assert user.wait(FRAME).pixel_of((500, 0, 0)) == approx((200, 150))
+    user.running["T"].translation = 1, 0, 0
+    assert user.wait(FRAME).pixel_of((500, 0, 0)) == approx((200, 150))
 
 
 def test_odd_values_move_nobody_to_nowhere(enter):

@@ -23,6 +23,8 @@ class Status:
         self.text, self.share = "", None
         if desk.reading:
             self.text = f"Reading {desk.reading}"
+        elif desk.show and desk.show.camera is None:
+            self.text = f"Preparing {desk.name}"
         elif pager and (pending := pager.pending):
             done = max(pager.files_loaded - self._loaded_before, 0)
             self.text, self.share = f"Loading {counted(pending, 'file')}", done / (done + pending)

@@ -89,6 +89,10 @@ class Viewer:
 
     def run(self) -> None:
         window = self._window
+        self._status.update(self._desk)
+        for _ in range(3):  # lays out and shows the progress, since a large scene's first frame takes a while
+            self._hud.draw(self._status, ())
+            window.swap()
         while not window.closing:
             began = time.monotonic()
             self._desk.update([max(side, 1) for side in window.size])

@@ -48,7 +48,7 @@ class Ride:
         self._retained: dict[X3DViewpointNode | None, _Offset | None] = {}
         self._journey: Journey | None = None
         self._announce = False
-        self._surveyed: tuple[int, Sequence[int]] | None = None
+        self._surveyed: int | None = None
         self._followed: object = None
         self._loaded = False
         world.shared(Transitions).animated = True
@@ -76,8 +76,10 @@ class Ride:
         rebound = bound is not self.viewpoint
         if rebound:
             self._retained[self.viewpoint], self.viewpoint = self._offset, bound
-        self._survey(size, rebound)
-        if bound is not None:
+        self._survey(rebound)
+        if bound is None:
+            self._frame_scene(size)
+        else:
             self._follow(bound, size)
         if rebound:
             self._board(first)
@@ -117,20 +119,22 @@ class Ride:
     def close(self) -> None:
         self._world.shared(Transitions).animated = False
 
-    def _survey(self, size: Sequence[int], rebound: bool) -> None:
+    def _survey(self, rebound: bool) -> None:
         """Measuring the scene takes time in proportion to it, so it is not done in every frame."""
         world = self._world
-        state = 0 if self._loaded else world.tables.revision, size
-        if state != self._surveyed or rebound:
-            if not self._loaded or rebound:
-                self.bounds = scene_bounds(world)
-                self.ground = ground_of(world, self.viewpoint, self.bounds)
-            if self.viewpoint is None:
-                usual = scene_camera(world, size, fit=False)
-                fitted = self._overview(usual) if self._fit else usual
-                self._base = fitted if self._offset is None else placed(fitted, self.frame)
-        self._loaded |= self.bounds is not None and not world.pager.pending and not world.pager.changed
-        self._surveyed = 0 if self._loaded else world.tables.revision, size
+        settled = not (world.pager.pending or world.pager.changed)
+        wanted = not self._loaded and (settled or self.viewpoint is None or self.bounds is None)
+        if rebound or (wanted and self._surveyed != world.tables.revision):
+            self._surveyed, self.bounds = world.tables.revision, scene_bounds(world)
+            self.ground = ground_of(world, self.viewpoint, self.bounds)
+        self._loaded |= settled and self.bounds is not None
+
+    def _frame_scene(self, size: Sequence[int]) -> None:
+        state = size, self._surveyed
+        if state != self._followed:
+            usual = scene_camera(self._world, size, fit=False)
+            fitted = self._overview(usual) if self._fit else usual
+            self._followed, self._base = state, fitted if self._offset is None else placed(fitted, self.frame)
 
     def _follow(self, viewpoint: X3DViewpointNode, size: Sequence[int]) -> None:
         world = self._world
