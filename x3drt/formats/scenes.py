@@ -15,21 +15,21 @@ _Reader = tuple[str, str]
 _GLTF = "gltf.reader", "read_gltf"
 _OBJ = "obj.reader", "read_obj"
 _TILESET = "tileset.reader", "read_tileset"
-_CLASSIC = "x3d.classic_reader", "read_classic"
+_CLASSIC = "x3d.reading.classic_reader", "read_classic"
 _BY_MAGIC: dict[bytes, _Reader] = {
     b"glTF": _GLTF,
     b"PK\x03\x04": ("tileset.archive", "read_archive"),
     **dict.fromkeys((b"b3dm", b"i3dm", b"pnts", b"cmpt"), ("tile_content.reader", "read_tile_content")),
 }
 _BY_JSON_KEY: dict[bytes, _Reader] = {
-    b'"X3D"': ("x3d.json_reader", "read_json"),
+    b'"X3D"': ("x3d.reading.json_reader", "read_json"),
     **dict.fromkeys((b'"root"', b'"geometricError"'), _TILESET),
     **dict.fromkeys((b'"scene"', b'"scenes"', b'"nodes"', b'"meshes"', b'"accessors"', b'"buffers"'), _GLTF),
 }
 _BY_FIRST_TEXT: list[tuple[re.Pattern[bytes], _Reader]] = [
-    (re.compile(rb"<"), ("x3d.xml_reader", "read_xml")),
+    (re.compile(rb"<"), ("x3d.reading.xml_reader", "read_xml")),
     (re.compile(rb"ply[ \t]*[\r\n]"), ("ply.reader", "read_ply")),
-    (re.compile(rb"#VRML\s+V1\."), ("x3d.vrml1_reader", "read_vrml1")),
+    (re.compile(rb"#VRML\s+V1\."), ("x3d.reading.vrml1_reader", "read_vrml1")),
     (re.compile(rb"#(VRML|X3D)\s+V?\d"), _CLASSIC),
     (re.compile(rb"(#[^\r\n]*+\s*+)*+(v|vt|vn|o|g|mtllib)[ \t]"), _OBJ),
     # Scripts make nodes from text with no header.

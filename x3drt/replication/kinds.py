@@ -11,7 +11,7 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype, PrototypeInstance
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.builder import PROGRAMMABLE
+from x3drt.formats.x3d.reading.builder import PROGRAMMABLE
 from x3drt.replication.messages import Kind, Library
 
 
@@ -46,7 +46,7 @@ class Kinds:
     def read(self, library: Library, url: str) -> None:
         if all(number in self._prototypes for number in library.ids):
             return
-        from x3drt.formats.x3d.xml_reader import read_xml
+        from x3drt.formats.x3d.reading.xml_reader import read_xml
 
         assert self._scene.fetcher is not None
         found = read_xml(Source(url, library.text, self._scene.fetcher, self._scene.diagnostics)).prototypes

@@ -1,1 +1,1 @@
-"""X3D and VRML: readers that share one scene builder, and in `writing`, writers that share one outline."""
+"""X3D and VRML: `reading`, `writing`, and here the text and the values that readers and writers know."""

@@ -12,7 +12,7 @@ from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.formats.x3d import vrml97
-from x3drt.formats.x3d.builder import field_named
+from x3drt.formats.x3d.reading.builder import field_named
 
 
 class Encoding(NamedTuple):

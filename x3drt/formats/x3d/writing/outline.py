@@ -12,7 +12,7 @@ from x3drt.core.imports import Import
 from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype, PrototypeInstance
 from x3drt.core.scene import Scene
-from x3drt.formats.x3d.elements import PAGE_ATTRIBUTES, STRAYS
+from x3drt.formats.x3d.reading.elements import PAGE_ATTRIBUTES, STRAYS
 from x3drt.formats.x3d.writing.dialect import Dialect, Kind, Slot
 from x3drt.formats.x3d.writing.names import Names
 from x3drt.formats.x3d.writing.survey import Survey

@@ -9,8 +9,8 @@ from x3drt.core.imports import Import
 from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.core.scene import Scene
-from x3drt.formats.x3d.builder import field_named
-from x3drt.formats.x3d.elements import STRAYS
+from x3drt.formats.x3d.reading.builder import field_named
+from x3drt.formats.x3d.reading.elements import STRAYS
 from x3drt.formats.x3d.writing.dialect import Dialect, Kind
 from x3drt.formats.x3d.writing.standard_form import StandardForms
 from x3drt.formats.x3d.writing.vrml97_forms import FORMS

@@ -6,7 +6,7 @@ from typing import Any
 
 from x3drt.core.field_types import FieldType, MFString, SFBool, SFString
 from x3drt.core.node import Node
-from x3drt.formats.x3d.elements import HAS_SCHEME, SOURCE_SCHEMES
+from x3drt.formats.x3d.reading.elements import HAS_SCHEME, SOURCE_SCHEMES
 from x3drt.formats.x3d.values import quoted
 from x3drt.formats.x3d.writing.dialect import Kind, Slot
 from x3drt.formats.x3d.writing.outline import NO_EXTRAS, Content, Outline, Values

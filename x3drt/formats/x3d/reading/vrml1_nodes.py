@@ -26,7 +26,7 @@ from x3drt.core.field_types import (
     SFVec3f,
 )
 from x3drt.core.node import Node
-from x3drt.formats.x3d.classic_tokens import is_string, without_comments
+from x3drt.formats.x3d.reading.classic_tokens import is_string, without_comments
 from x3drt.formats.x3d.values import Parsers, unescape
 from x3drt.geometry.arrays import Array, Floats
 

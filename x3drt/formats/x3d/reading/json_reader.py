@@ -14,8 +14,8 @@ from x3drt.core import limits
 from x3drt.core.diagnostics import Place
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.builder import Builder
-from x3drt.formats.x3d.elements import ElementReader
+from x3drt.formats.x3d.reading.builder import Builder
+from x3drt.formats.x3d.reading.elements import ElementReader
 from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 from x3drt.formats.x3d.values import Parsers, quoted
 

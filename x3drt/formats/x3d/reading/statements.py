@@ -18,8 +18,8 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.core.routes import Route
 from x3drt.core.scene import Scene
-from x3drt.formats.x3d.builder import Builder, Interface, Scope, field_named
-from x3drt.formats.x3d.externals import Library, link
+from x3drt.formats.x3d.reading.builder import Builder, Interface, Scope, field_named
+from x3drt.formats.x3d.reading.externals import Library, link
 
 PROFILES = (
     "Core",

@@ -10,9 +10,9 @@ from x3drt.core.fields import Access, Field
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.builder import ROOT_NODES, Builder, Interface, Member
-from x3drt.formats.x3d.classic_tokens import NUMBER_STARTS, Tokens, is_string, without_comments
-from x3drt.formats.x3d.statements import Statements
+from x3drt.formats.x3d.reading.builder import ROOT_NODES, Builder, Interface, Member
+from x3drt.formats.x3d.reading.classic_tokens import NUMBER_STARTS, Tokens, is_string, without_comments
+from x3drt.formats.x3d.reading.statements import Statements
 from x3drt.formats.x3d.values import Parser, Parsers, unescape
 from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD
 

@@ -19,7 +19,7 @@ from x3drt.core.node import Node
 from x3drt.core.prototypes import Prototype
 from x3drt.core.scene import Scene, SceneRoot
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.sharing import added_by_use
+from x3drt.formats.x3d.reading.sharing import added_by_use
 from x3drt.formats.x3d.values import Parser, Parsers, PartlyRead
 from x3drt.formats.x3d.vrml97 import ACCESS_BY_WORD, FORMER_NAMES
 
@@ -127,7 +127,7 @@ class Builder:
             self._parsers.release()
             self.end_scope()
             if self.units:
-                from x3drt.formats.x3d.units import convert_to_base_units
+                from x3drt.formats.x3d.reading.units import convert_to_base_units
 
                 convert_to_base_units(self.scene, self.units)
 

@@ -18,9 +18,9 @@ from x3drt.core.memory import collector_paused
 from x3drt.core.node import Node
 from x3drt.core.scene import Scene
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.classic_tokens import Tokens
+from x3drt.formats.x3d.reading.classic_tokens import Tokens
+from x3drt.formats.x3d.reading.vrml1_nodes import LEAVES, PROPERTIES, Element, State
 from x3drt.formats.x3d.values import Parsers
-from x3drt.formats.x3d.vrml1_nodes import LEAVES, PROPERTIES, Element, State
 from x3drt.geometry.arrays import Floats
 
 _IDENTITY = np.eye(4)

@@ -11,8 +11,8 @@ from x3drt.core.fields import Field
 from x3drt.core.node import Node
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.scene import SceneRoot
-from x3drt.formats.x3d.builder import ROOT_NODES, Builder, Interface, Member, field_named
-from x3drt.formats.x3d.statements import Statements
+from x3drt.formats.x3d.reading.builder import ROOT_NODES, Builder, Interface, Member, field_named
+from x3drt.formats.x3d.reading.statements import Statements
 from x3drt.formats.x3d.values import strings
 
 Attributes = dict[str, str]

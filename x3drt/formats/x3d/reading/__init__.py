@@ -1,0 +1,1 @@
+"""A reader for each encoding. All of them hand what they find to one scene builder."""
