@@ -85,7 +85,7 @@ def test_it_is_drawn_and_hit_and_follows_its_fields(nodes_folder):
 def test_the_viewer_shows_it(nodes_folder, tmp_path):
     words = nodes_folder / "Torus/scene.x3d", "--nodes", nodes_folder, "--size", "320x240"
     with virtual_display() as display, Window(display, tmp_path, *words) as window:
-        window.wait_for_title("orbit")
+        window.wait_for_title("examine")
         window.until(lambda: is_a_ring(window.picture()))
 
 
