@@ -71,7 +71,7 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
         for node in nodes:
             if node.loaded_content is not None:
                 url = node.ticket.cargo.url
-                place = node.source_place if url.startswith("data:") else Place(url)
+                place = node.source_place if urls.is_data(url) else Place(url)
                 node._launch(node.loaded_content.decode("utf-8-sig", "replace"), place, context)
         super().on_content(nodes, context)
 

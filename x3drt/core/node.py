@@ -181,6 +181,10 @@ class Node:
     def is_deferred(self, name: str) -> bool:
         return "_make_" + name in self.__dict__
 
+    def make_deferred_fields(self) -> None:
+        for key in [key for key in self.__dict__ if key.startswith("_make_")]:
+            getattr(self, key.removeprefix("_make_"))
+
     def given_fields(self) -> Iterator[tuple[Field[Any], Any]]:
         """What a writer writes: the fields that a file can set, where they differ from their default."""
         state = self.__dict__

@@ -5,30 +5,22 @@ run them, a Script with a random number or a memory would set the sides apart, a
 What follows from a viewer's position, each side works out for itself.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from x3drt.components.core import X3DSensorNode
 from x3drt.components.key_device_sensor import X3DKeyDeviceSensorNode
 from x3drt.components.tile import Tile
 from x3drt.core.fields import Field
 from x3drt.core.node import Node
+from x3drt.core.per_class import per_class
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.roles import Pointable, ViewDependent
 
 #: The outputs whose ROUTEs run on every side. The fields that they lead to are not shared.
 SELECTION = frozenset({Tile.node_fields["showContent"], Tile.node_fields["contentDrawn"]})
 
-T = TypeVar("T")
 
-
-def _per_class(function: Callable[[type[Node]], T]) -> Callable[[type[Node]], T]:
-    """Bounded, since every Script has a class of its own."""
-    return cast(Any, lru_cache(1024)(function))
-
-
-@_per_class
+@per_class
 def runs_on_host_only(cls: type[Node]) -> bool:
     return cls.overrides("on_tick") or issubclass(cls, PrototypeInstance)
 
@@ -38,7 +30,7 @@ def is_input_device(node: Node) -> bool:
     return isinstance(node, Pointable | X3DKeyDeviceSensorNode)
 
 
-@_per_class
+@per_class
 def shared_fields(cls: type[Node]) -> dict[str, Field[Any]]:
     """By attribute: what a file could hold, and the outputs that an application may listen to."""
     tells = bool(cls.own_fields) or (issubclass(cls, X3DSensorNode) and not issubclass(cls, ViewDependent))

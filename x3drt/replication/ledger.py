@@ -49,8 +49,7 @@ class Ledger:
             if node not in self.ids:
                 self.enter(node, next(self._numbers))
                 self.untold.append(node)
-                for attribute in [key for key in node.__dict__ if key.startswith("_make_")]:
-                    getattr(node, attribute.removeprefix("_make_"))  # reading makes a deferred value
+                node.make_deferred_fields()
                 stack += (members(node) if self.hosting else held_nodes(node))[::-1]
 
     def enter(self, node: Node, number: int) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from x3drt.components.object_model import is_a
 from x3drt.core.diagnostics import Severity
 from x3drt.core.node import Node, resolve
+from x3drt.core.per_class import per_class
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.geometry import runs
-from x3drt.operations.validation.per_class import per_class
 
 Faults = Iterator[tuple[Severity, str]]
 

@@ -12,11 +12,11 @@ from x3drt.core.diagnostics import Severity, did_you_mean
 from x3drt.core.field_types import MFString, SFString
 from x3drt.core.fields import Field
 from x3drt.core.node import Node, walk
+from x3drt.core.per_class import per_class
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d import vrml97
 from x3drt.operations.validation.lists import check_lists
-from x3drt.operations.validation.per_class import per_class
 
 _INTERCHANGE = "Core Time Networking Grouping Rendering Shape Geometry3D Lighting Texturing Interpolation Navigation"
 _INTERCHANGE += " EnvironmentalEffects"

@@ -13,11 +13,11 @@ from x3drt.core.fetching import Fetcher
 from x3drt.core.field_types import MFString
 from x3drt.core.memory import deep_recursion
 from x3drt.core.node import Node, walk
+from x3drt.core.per_class import per_class
 from x3drt.core.scene import Scene
 from x3drt.formats.tileset.reader import UNREAD_WARNINGS
 from x3drt.operations.validation.files import Files
 from x3drt.operations.validation.nodes import check_nodes
-from x3drt.operations.validation.per_class import per_class
 from x3drt.operations.validation.tiles import TileChecker
 from x3drt.streaming.fetcher import UrlFetcher
 

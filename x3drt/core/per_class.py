@@ -1,4 +1,4 @@
-"""What a check asks of a node depends on its class alone, and is worked out once."""
+"""An answer that depends on a node's class alone is worked out once."""
 
 from collections.abc import Callable
 from functools import lru_cache
