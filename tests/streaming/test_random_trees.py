@@ -54,3 +54,23 @@ def test_a_jumping_camera_sees_no_hole_and_no_double(tmp_path, seed, memory):
         jobs.drain(browser, camera)
         assert browser.shown == settled.files or browser.statistics.coarsening > 1
     assert all("shown coarser" in str(problem) for problem in scene.diagnostics.problems)
+
+
+@pytest.mark.parametrize("seed", [5, 14, 23])
+def test_a_tree_that_is_edited_while_it_runs_shows_what_it_does_when_saved(tmp_path, seed):
+    made = RandomTileset(tmp_path / "source", seed, depth=3)
+    scene, cameras = x3drt.load(made.path, diagnostics=quiet()), [made.camera() for _ in range(6)]
+
+    def views(browser):
+        return [browser.settle(camera) or browser.shown for camera in cameras]
+
+    with x3drt.Browser(scene) as browser:
+        before = views(browser)
+        for tile in [node for node in scene.walk() if node.type_name == "Tile"]:
+            tile.geometricError *= 5
+            tile.children = tile.children[:3]
+        after = views(browser)
+    assert after != before and not scene.diagnostics.problems
+    x3drt.save(scene, tmp_path / "edited/tileset.json")
+    with x3drt.Browser(x3drt.load(tmp_path / "edited/tileset.json")) as browser:
+        assert views(browser) == after

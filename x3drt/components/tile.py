@@ -6,7 +6,7 @@ from x3drt.components.core import X3DChildNode
 from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.implicit_tiling import ImplicitTiling, templates
 from x3drt.components.networking import Inline
-from x3drt.core.behaviour import Batch, Context
+from x3drt.core.behaviour import Batch, Context, on
 from x3drt.core.field_types import MFDouble, MFNode, SFBool, SFDouble, SFFloat, SFMatrix4d, SFNode, SFString
 from x3drt.core.fields import INITIALIZE_ONLY, OUTPUT_ONLY, Field
 from x3drt.core.node import Node, resolve
@@ -68,3 +68,8 @@ class Tile(X3DChildNode, component="Tiles"):
         context.keep_loaded(eager, [False] * len(eager))
         if implicit:
             context.touch(implicit)
+
+    @on("boundingVolume", "geometricError", "content")
+    def _remake_implicit_tiles(self, _value: object, context: Context) -> None:
+        if self.hidden_nodes:
+            context.reload(self.hidden_nodes)

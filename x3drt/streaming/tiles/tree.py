@@ -193,7 +193,8 @@ class TileTree:
             if wanted and not (ticket and ticket.held):
                 cure = "ROUTE showContent to its load" if entry.is_tile else _MISPLACED
                 message = f"a Tile's Inline has load FALSE and nothing loads it; {cure}"
-                self._context.diagnostics.warn(message, inline.source_place)
+                if not (self.outdated or self.outdated_children):  # else an edit may just have taken it away
+                    self._context.diagnostics.warn(message, inline.source_place)
                 return BROKEN
             if ticket is None or ticket.state is not _LOADED:
                 if ticket and ticket.state is _FAILED:

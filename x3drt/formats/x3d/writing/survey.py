@@ -114,8 +114,12 @@ class Survey:
         if node not in self.nodes:
             made = node if node in self._swapped else self._forms.made.get(node, node)
             form = self._swapped.get(made, made)
-        if form is None or form not in self.nodes or (self._dialect.is_vrml and statement != "ROUTE"):
-            self._dialect.drop(f"the {statement} of {node.def_name or node.type_name}", node.source_place)
+        what = f"the {statement} of {node.def_name or node.type_name}"
+        if form is None or (self._dialect.is_vrml and statement != "ROUTE"):
+            self._dialect.drop(what, node.source_place)
+            return None
+        if form not in self.nodes:
+            self._dialect.report(f"{what} is dropped: that node is not in the scene as written", node.source_place)
             return None
         self.referred_to[form] = None
         return form
