@@ -143,6 +143,28 @@ def test_a_link_that_is_named_in_another_case_is_still_outside_the_folder(tmp_pa
     assert "outside the scene's folder" in problem.message and list(tilesets.files(tmp_path / "out")) == [top.name]
 
 
+def test_a_link_where_output_gathers_is_not_followed(tmp_path):
+    source, kept = tilesets.write_land(tmp_path / "theirs", 0), put(tmp_path / "home/kept.txt", b"mine")
+    (source.parent / ".a.x3d.partial").symlink_to(kept.parent)
+    with pytest.raises(x3drt.X3DError, match="is a link"):
+        x3drt.convert(source, source.parent / "a.x3d")
+    assert tilesets.files(kept.parent) == {"kept.txt": b"mine"}
+
+
+def test_a_picture_is_not_written_over_a_texture(tmp_path, capped):
+    texture = put(tmp_path / "a.png", models.image_file())
+    put(tmp_path / "a.wrl", f'{VRML}Background {{ frontUrl "a.png" }}'.encode())
+    ((_, status, text),) = capped("render a.wrl -o a.png --size 8x8")
+    assert status == 1 and "is an input" in text and texture.read_bytes() == models.image_file()
+
+
+def test_a_files_control_characters_do_not_reach_the_terminal(tmp_path):
+    path = put(tmp_path / "a.wrl", f'{VRML}Inline {{ url "%1b[2J" }}'.encode())
+    with x3drt.Browser(x3drt.load(path, diagnostics=quiet())) as browser:
+        browser.settle()
+        assert str(browser.scene.diagnostics.missing[0]).endswith("\\x1b[2J: no such file")
+
+
 def test_an_archives_names_cannot_lead_out_of_the_output_folder(tmp_path):
     names = ["../up.glb", "%2e%2e/coded.glb", "..\\back.glb", f"{tmp_path}/absolute.glb", "a/../../round.glb"]
     with zipfile.ZipFile(tmp_path / "a.3tz", "w") as archive:

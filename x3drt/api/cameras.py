@@ -41,4 +41,7 @@ def _camera(entry: object) -> Camera:
     for key in entry.keys() - _KEYS:
         if hint := did_you_mean(key, _KEYS):  # other keys, such as a name, are the user's own
             raise ValueError(f"unknown key {key}{hint}")
+    for key in [key for key in _KEYS if entry.get(key) is not None]:
+        if not all(type(one) in (int, float) for one in (entry[key] if type(entry[key]) is list else [entry[key]])):
+            raise ValueError(f"{key} must be given in numbers, not {json.dumps(entry[key])[:60]}")
     return Camera(**{_KEYS[key]: value for key, value in entry.items() if key in _KEYS})

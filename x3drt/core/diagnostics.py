@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from x3drt.core import urls
 
+#: Messages quote files, whose control characters must not reach a terminal.
+_PRINTABLE = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"}
+
 
 class Place(NamedTuple):
     url: str = ""
@@ -14,7 +17,7 @@ class Place(NamedTuple):
 
     def describe(self, message: str) -> str:
         where = urls.display(self.url) + (f":{self.line}" if self.line and self.url else "")
-        return f"{where}: {message}" if where else message
+        return (f"{where}: {message}" if where else message).translate(_PRINTABLE)
 
 
 NOWHERE = Place()

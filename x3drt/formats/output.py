@@ -1,12 +1,21 @@
 """Output is written beside its target and renamed into place, so that nobody finds half a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from x3drt.core import urls
 from x3drt.core.diagnostics import X3DError
+
+
+def refuse_input(path: Path, inputs: Iterable[str]) -> None:
+    """`inputs` are the URLs that were read."""
+    if path.exists():
+        for read in (urls.find_file(url) for url in inputs if urls.is_local(url)):
+            if read.exists() and read.samefile(path):
+                raise X3DError(f"will not write over {path}, which is an input; choose another place for the output")
 
 
 @contextmanager
@@ -16,7 +25,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as file:
+            partial.unlink(missing_ok=True)  # a link there would lead elsewhere
+            with partial.open("xb") as file:
                 yield file
             partial.replace(path)
         finally:

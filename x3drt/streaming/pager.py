@@ -67,6 +67,9 @@ class Pager:
     def over_budget(self) -> bool:
         return self.resident.bytes > self.settings.memory
 
+    def loaded_urls(self) -> set[str]:
+        return {ticket.cargo.url for ticket in self._tickets if ticket.cargo is not None}
+
     def keep(self, nodes: Sequence[Loadable], wanted: Sequence[bool]) -> None:
         """Holds or lets go of each node's content. Content in the cache is back at once."""
         cache, changed = self._cache, self.changed
@@ -114,7 +117,6 @@ class Pager:
 
     def dispatch(self, most_urgent: Iterable[Loadable] = ()) -> None:
         """Ends a frame's requests. Workers take `most_urgent` in its order, then the rest as they came."""
-        self._retries.start_due()
         first = [node.ticket for node in most_urgent if node.ticket is not None]
         if not (first or self._asked):
             return
@@ -135,6 +137,7 @@ class Pager:
 
     def collect(self, seconds: float) -> None:
         """Takes in what the workers have finished, for about this long."""
+        self._retries.start_due()
         self.leisure = min(max(seconds / min(self.settings.upload_time or 1, 1), 1), MOST_LEISURE)
         if not self._finished:
             return

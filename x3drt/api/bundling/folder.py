@@ -104,6 +104,8 @@ def writing(
 ) -> Iterator[Output]:
     """What the block adds to the Output appears if the block ends well. Downloads are kept until none is missing."""
     workplace = path.absolute().with_name(f".{path.name}.partial")
+    if workplace.is_symlink():  # whatever it leads to would be cleared away
+        raise X3DError(f"will not write {path}: {workplace.name} is a link; remove it")
     new_folders = [folder for folder in workplace.parents if not folder.exists()]
     store = Store(workplace, scene.fetcher or UrlFetcher(), scene.diagnostics, progress)
     output, complete = Output(path, workplace, store), False

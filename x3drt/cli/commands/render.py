@@ -53,6 +53,7 @@ def command(
     With {} in the names of the files, draw every camera of --cameras, and put its number there.
     """
     from x3drt import Browser, load
+    from x3drt.formats.output import refuse_input
 
     every = camera_index is None and "{}" in str(output)
     if every and any(path and "{}" not in str(path) for path in (depth, ids)):
@@ -73,7 +74,9 @@ def command(
         frame = browser.render(camera, background=background, ids=bool(ids))
         for path, save in ((output, frame.save), (depth, frame.save_depth), (ids, frame.save_ids)):
             if path:
-                save(str(path).replace("{}", number))
+                target = str(path).replace("{}", number)
+                refuse_input(Path(target), [scene.url, *browser.world.pager.loaded_urls()])
+                save(target)
     if strict:
         fail_if_incomplete(scene.diagnostics)
 
