@@ -71,5 +71,5 @@ class Tile(X3DChildNode, component="Tiles"):
 
     @on("boundingVolume", "geometricError", "content")
     def _remake_implicit_tiles(self, _value: object, context: Context) -> None:
-        if self.hidden_nodes:
-            context.reload(self.hidden_nodes)
+        if self.hidden_nodes and isinstance(link := self.hidden_nodes[0], Inline):
+            context.reload([link])
