@@ -99,10 +99,10 @@ def bombs():
     yield {"grid.x3d": x3d("<Shape><ElevationGrid xDimension='60000' zDimension='60000'/></Shape>")}
 
 
-COMMANDS = ["render {} -o o/a.png --size 8x8 --strict", "validate {}", "convert {} o/{}/a.json"]
+COMMANDS = ["trace {}", "validate {}", "convert {} o/{}/a.json"]
 if os.environ.get("X3DRT_EVERY_COMMAND"):
     COMMANDS += [f"convert {{}} o/{{}}/a{suffix}" for suffix in (".x3d", ".glb", ".x3d --portable")]
-    COMMANDS += ["info {}", "trace {}", "heights {} at.csv", "optimize {} o/{}/b.x3d"]
+    COMMANDS += ["info {}", "render {} -o o/a.png --size 8x8 --strict", "heights {} at.csv", "optimize {} o/{}/b.x3d"]
 #: What the refusal of a bomb may say.
 NAMED = ("over the limit of", "includes itself", "amplification", "too deeply")
 
@@ -115,7 +115,7 @@ def test_bombs_are_refused_or_harmless_under_a_memory_cap(tmp_path, capped):
             put(tmp_path / name, data if isinstance(data, bytes) else data.encode())
     for line, status, text in capped(*lines):
         assert "unexpected" not in text and "out of memory" not in text, (line, text)
-        if line.startswith("render"):
+        if line.startswith(("trace", "render")):
             assert status == 1 and any(words in text for words in NAMED), (line, text)
 
 

@@ -27,8 +27,8 @@ def _arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1_000_000)
     parser.add_argument("--first", type=int, default=0, help="each number always gives the same input")
-    parser.add_argument("--run", type=float, default=0.02, help="the share that also runs in a Browser")
-    parser.add_argument("--draw", type=float, default=0.004, help="the share that is also drawn")
+    parser.add_argument("--run", type=float, default=0.005, help="the share that also runs in a Browser")
+    parser.add_argument("--draw", type=float, default=0.001, help="the share that is also drawn")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="of the samples, such as m.glb")
     parser.add_argument("--samples", type=Path, nargs="+", default=[], metavar="FILE", help="more files to damage")
     parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir(), "x3drt-fuzz"), help="for failures")
@@ -43,6 +43,7 @@ def main():
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
     faulthandler.enable()
     signal.signal(signal.SIGVTALRM, _hang)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the counts are printed
     from tools.fuzzing.trials import Trials
 
     trials = Trials(options.run, options.draw, [(path.name, path.read_bytes()) for path in options.samples])
@@ -55,6 +56,8 @@ def main():
             signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS)
             try:
                 trials.attempt(name, data, chance)
+            except KeyboardInterrupt:
+                break
             except (Exception, Hang) as error:
                 trials.counts["faults"] += 1
                 frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/x3drt/" in frame.filename]

@@ -54,9 +54,10 @@ def plain(value: Any, url: str) -> Any:
 
 @deep_recursion()
 def encode(document: Json) -> bytes:
-    """Indented, unless it is too large for anyone to read."""
+    """Indented, unless it is too large or too deep for anyone to read."""
     text = msgspec.json.encode(document)
-    return (msgspec.json.format(text) if len(text) < 2**20 else text) + b"\n"
+    indented = msgspec.json.format(text) if len(text) < 2**20 else text
+    return (indented if len(indented) < 10 * len(text) else text) + b"\n"
 
 
 def _utf8(data: bytes, url: str) -> bytes:
