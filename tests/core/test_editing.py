@@ -158,3 +158,14 @@ def test_a_scene_and_a_frame_show_as_pictures_in_a_notebook(scene):
         frame = browser.render(x3drt.Camera(size=(40, 30)))
         assert np.array_equal(Image.open(io.BytesIO(frame._repr_png_())).convert("RGBA"), frame.color)
         assert Image.open(io.BytesIO(scene._repr_png_())).size == (40, 30)
+
+
+def test_of_shapes_in_one_place_the_last_in_the_file_is_on_top():
+    def square(colour):
+        look = nodes.Appearance(material=nodes.UnlitMaterial(emissiveColor=colour))
+        return nodes.Shape(appearance=look, geometry=nodes.Rectangle2D())
+
+    red, green, blue = (square(colour) for colour in np.eye(3))
+    for roots in ([nodes.Group(children=[shape]) for shape in (red, green, blue)], [nodes.Group(children=[red]), blue]):
+        with x3drt.Browser(x3drt.Scene(roots), size=(16, 16)) as browser:
+            assert browser.render().color[8, 8].tolist() == [0, 0, 255, 255]

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 #: While settling, the workers get at least this many times as long as the last frame took.
 _WORKERS_SHARE = 4
+#: With nothing to draw, a frame takes in this many times as much.
+_UNWATCHED_SHARE = 10
 _MOST_BUSY_FRAMES = 1000
 
 _running: "weakref.WeakKeyDictionary[Scene, weakref.ref[Browser]]" = weakref.WeakKeyDictionary()
@@ -119,7 +121,7 @@ class Browser(Queries, Interaction):
         if time is None:
             time = world.now if self._clock_held else clock.time()
         with self.scene.lock, world.right_of_way():
-            world.advance(time, self.settings.upload_time)
+            world.advance(time, self.settings.upload_time * (1 if self._renderer else _UNWATCHED_SHARE))
             world.look(self.frozen_camera or camera or self.scene_camera(), look_ahead=True)
 
     @collector_paused()

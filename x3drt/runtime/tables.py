@@ -4,7 +4,7 @@ Each instance of a grouping node is a row of `Frames`. Each instance of a node w
 role's `Leaves`. Events mark rows; `sync` brings the marked ones up to date, and `refresh` composes the matrices.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -231,48 +231,57 @@ class SceneTables:
             self._compile([(row, int(self.frames.depth[row]), bool(self.frames.under_tile[row]), members)])
 
     def _compile(self, work: list[_Work]) -> None:
-        """Gives frames their members, all the way down. Members that a frame has already keep their rows."""
-        frames, instances = self.frames, self._instances
-        new_frames: list[tuple[Node, int, int, int, int, bool]] = []
-        new_leaves: dict[Leaves, list[tuple[Node, int, int, int, int, bool]]] = {}
-        while work:
+        """Gives frames their members, all the way down and in the file's order, which is the order of drawing."""
+        new_frames: list[Any] = []
+        new_leaves: dict[Leaves, list[Any]] = {}
+        stack = [iter(work)]
+        while stack:
+            frame = next(stack[-1], None)
+            if frame is None:
+                stack.pop()
+                continue
+            if frame[1] > limits.NESTING.most or self.frames.end > limits.INSTANCES.most:
+                limits.NESTING.check(frame[1])
+                limits.INSTANCES.check(len(self.frames))
             # Many more instances than nodes may be the start of billions, which are quicker counted than made.
-            if self._serial - self._removed - 8 * len(instances) > self._next_count:
+            if self._serial - self._removed - 8 * len(self._instances) > self._next_count:
                 self._next_count *= 2
                 check_instances([self._root])
-            parent, depth, under_tile, members = work.pop()
-            spare = self._spare_members(parent)
-            placed = self._members[parent] = []
-            for slot, node in enumerate(members):
-                while node.stands_for is not None:
-                    node = node.stands_for
-                if spare and spare.get(node):
-                    placed.append(self._reslot(spare[node].pop(), slot))
-                    continue
-                role = type(node) if isinstance(node, ViewDependent) else node.table_role
-                own_frame, leaves, leaf = -1, None, -1
-                if isinstance(node, Grouping):
-                    own_frame, below_tile = frames.allocate(), under_tile and not node.chooses
-                    new_frames.append((node, own_frame, parent, slot, depth + 1, below_tile))
-                    work.append((own_frame, depth + 1, below_tile, node.group_members()))
-                elif not role or (under_tile and role == "tile"):
-                    placed.append(None)
-                    continue
-                if role:
-                    leaves = self.leaves(role)
-                    leaf = leaves.allocate()
-                    visible = getattr(node, "visible", True)
-                    new_leaves.setdefault(leaves, []).append((node, leaf, parent, slot, own_frame, visible))
-                instance = Instance(node, parent, own_frame, leaves, leaf)
-                placed.append(instance)
-                instances.setdefault(node, []).append(instance)
-                self._serial += 1
-            if spare:
-                self._remove([instance for left in spare.values() for instance in left])
-            if depth > limits.NESTING.most or len(frames) > limits.INSTANCES.most:
-                limits.NESTING.check(depth)
-                limits.INSTANCES.check(len(frames))
+            stack.append(self._add_members(frame, new_frames, new_leaves))
         self._fill(new_frames, new_leaves)
+
+    def _add_members(self, frame: _Work, new_frames: list[Any], new_leaves: dict[Leaves, list[Any]]) -> Iterator[_Work]:
+        """Yields the frame of each new group, to be filled next. Members that are there already keep their rows."""
+        parent, depth, under_tile, members = frame
+        spare = self._spare_members(parent) if parent in self._members else None
+        placed = self._members[parent] = []
+        for slot, node in enumerate(members):
+            while node.stands_for is not None:
+                node = node.stands_for
+            if spare and spare.get(node):
+                placed.append(self._reslot(spare[node].pop(), slot))
+                continue
+            role = type(node) if isinstance(node, ViewDependent) else node.table_role
+            own_frame, leaves, leaf, below = -1, None, -1, None
+            if isinstance(node, Grouping):
+                own_frame, below_tile = self.frames.allocate(), under_tile and not node.chooses
+                new_frames.append((node, own_frame, parent, slot, depth + 1, below_tile))
+                below = own_frame, depth + 1, below_tile, node.group_members()
+            elif not role or (under_tile and role == "tile"):
+                placed.append(None)
+                continue
+            if role:
+                leaves = self.leaves(role)
+                leaf, visible = leaves.allocate(), getattr(node, "visible", True)
+                new_leaves.setdefault(leaves, []).append((node, leaf, parent, slot, own_frame, visible))
+            instance = Instance(node, parent, own_frame, leaves, leaf)
+            placed.append(instance)
+            self._instances.setdefault(node, []).append(instance)
+            self._serial += 1
+            if below is not None:
+                yield below
+        if spare:
+            self._remove([instance for left in spare.values() for instance in left])
 
     def _fill(self, new_frames: list[Any], new_leaves: dict[Leaves, list[Any]]) -> None:
         self._structure += 1

@@ -96,7 +96,8 @@ class Show:
         """The first half of a frame. False while selection's kernels are still loading."""
         world, self.eventful = self.world, False
         last_frame = self.times[-1].whole if self.times else 0
-        world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
+        with world.right_of_way():
+            world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
         return world.tiles is None or SELECTION.ready()
 
     def steer(self, size: Sequence[int], steering: Steering, seconds: float) -> Camera:
@@ -111,7 +112,8 @@ class Show:
         wishes = selecting, self.browser.settings.memory, world.tables.revision
         if wishes != self._looked or self._dirty or self.eventful or world.busy:
             self._looked = wishes
-            world.look(selecting, look_ahead=True)
+            with world.right_of_way():
+                world.look(selecting, look_ahead=True)
         loading = world.pager.pending if self.options.colouring is Colouring.STATE else 0
         picture = camera, frozen, replace(self.options), world.tables.revision, loading
         if picture == self._drawn and not self._dirty:
