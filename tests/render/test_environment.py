@@ -95,6 +95,14 @@ def test_the_active_layers_viewpoint_is_bound(stage):
     assert scene.browser.scene_camera().position == (1, 0, 0)
 
 
+def test_an_active_layer_without_a_viewpoint_does_not_take_anothers(stage):
+    layers = '<Layer/><Layer><Viewpoint position="2 0 0"/></Layer>'
+    scene = stage(f'<LayerSet activeLayer="1" order="1 2">{layers}</LayerSet>')
+    scene.frame()
+    scene.browser.fit = False
+    assert scene.browser.scene_camera().position == (0, 0, 10)
+
+
 def test_a_viewport_holds_its_children_to_a_part_of_the_picture(stage):
     scene = stage(
         f'<Viewport containerField="children" clipBoundary="0 0.5 0 1">{shape("", square(half=9))}</Viewport>'

@@ -75,7 +75,15 @@ class LayerSet(Grouping, component="Layering"):
         """The user navigates in the active layer, so its first Viewpoint and NavigationInfo are bound."""
         layer = self.layer(self.activeLayer)
         roots = [layer] if layer else [node for node in context.scene.nodes if resolve(node, LayerSet) is None]
-        bindables = [node for node in walk(roots, running=True) if isinstance(node, X3DBindableNode)]
-        for stack, first in {node.binding_stack: node for node in reversed(bindables)}.items():
-            if stack in ("viewpoint", "navigation"):
-                context.emit(first, "set_bind", True)
+        own = {node.binding_stack: node for node in reversed(_navigation_nodes(roots))}
+        for first in own.values():
+            context.emit(first, "set_bind", True)
+        if self.activeLayer in self.order:  # where it has none, the defaults hold, and not another layer's
+            for node in _navigation_nodes(context.scene.nodes):
+                if node.binding_stack not in own:
+                    context.emit(node, "set_bind", False)
+
+
+def _navigation_nodes(roots: Sequence[Node]) -> list[X3DBindableNode]:
+    bindables = [node for node in walk(roots, running=True) if isinstance(node, X3DBindableNode)]
+    return [node for node in bindables if node.binding_stack in ("viewpoint", "navigation")]
