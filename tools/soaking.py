@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -84,13 +85,18 @@ def cameras(seed, leg=1000):
         here = there
 
 
+@lru_cache(1024)
+def _square_of(uri):
+    return square(_TILE_NAME.match(uri)[0])
+
+
 def has_hole(browser, camera):
     """Whether some point of the land in view has no tile, or two."""
     x, y, height = camera.position
     steps = np.linspace(-0.49, 0.49, 9) * height + 1e-3
     points = np.stack(np.meshgrid(x + steps, y + steps), -1).reshape(-1, 1, 2)
     points = points[(np.abs(points) < SIZE / 2).all((1, 2))]
-    squares = np.array([square(_TILE_NAME.match(uri)[0]) for uri in browser.shown]).reshape(-1, 3)
+    squares = np.array(list(map(_square_of, browser.shown))).reshape(-1, 3)
     inside = ((points >= squares[:, :2]) & (points < squares[:, :2] + squares[:, 2:])).all(2)
     return bool((inside.sum(1) != 1).any())
 
@@ -134,7 +140,7 @@ def open_world(url, megabytes):
     return x3drt.Browser(scene, settings=x3drt.PagerSettings(megabytes * 2**20))
 
 
-def fly(url, frames, megabytes, census, pause=0.001):
+def fly(url, frames, megabytes, census):
     """Yields ten times: the frame, the frames with holes so far, the files loaded, and a census."""
     holes, path = 0, cameras(1)
     with open_world(url, megabytes) as browser:
@@ -142,7 +148,6 @@ def fly(url, frames, megabytes, census, pause=0.001):
         for frame, camera in zip(range(1, frames + 1), path, strict=False):
             browser.update(camera)
             holes += has_hole(browser, camera)
-            time.sleep(pause)
             if frame % 200 == 0:
                 browser.render(camera)
             if frame % (frames // 10) == 0:

@@ -80,7 +80,8 @@ def test_ctrl_c_ends_the_compiling_of_kernels(tmp_path):
     "job",
     [
         "while True:\n try: print(flush=True); time.sleep(9)\n except BaseException: pass",
-        "with local_processes(2) as (pool, _):\n job = pool.submit(time.sleep, 60); print(flush=True); job.result()",
+        "with local_processes(2) as (pool, _):\n job = pool.submit(time.sleep, 60); time.sleep(0.03)\n"
+        " print(flush=True); job.result()",
     ],
     ids=["swallowed", "workers"],
 )

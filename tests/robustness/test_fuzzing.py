@@ -1,10 +1,9 @@
 """The quick parts of `tools/fuzz` and `tools/soak`."""
 
 import gc
-import sys
+from itertools import islice
 
-import pytest
-
+import x3drt
 from tests.support.server import serving
 from tests.support.sharing import until
 from tools import soaking
@@ -22,7 +21,18 @@ def test_damaged_files_give_a_result_or_our_own_error():
     assert 500 < trials.counts["refused"] < 2000 and trials.counts["run"] > 50 and trials.counts["drawn"] > 3
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_tiles_of_evicted_tilesets_are_freed():
+    def tiles():
+        gc.collect()
+        return sum(type(thing) is x3drt.nodes.Tile for thing in gc.get_objects())
+
+    before = tiles()
+    with serving(soaking.world_answer(0)) as server, soaking.open_world(server.url, 3) as browser:
+        for camera in islice(soaking.cameras(1, leg=4), 30):
+            browser.settle(camera)
+        assert tiles() - before < 3 * len(browser.world.tiles.tree.rows)
+
+
 def test_a_flight_on_a_failing_server_has_no_holes_and_a_closed_browser_is_freed():
     def worlds():
         gc.collect()

@@ -272,6 +272,7 @@ class World:
         nodes = list(walk([cargo.value.root], running=True)) if cargo.lively else cargo.nodes
         if cargo.lively:
             self._population.dismiss(nodes)
+            self.cascade.routes_changed()  # its plans would keep the nodes alive
         self.meshes.forget(nodes)
 
     def _content_changed(self, changed: list[Loadable]) -> None:

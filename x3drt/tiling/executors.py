@@ -1,8 +1,10 @@
 """Where tasks run: in processes of this machine, or on a Dask cluster."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.interrupts import held_back
@@ -24,6 +26,8 @@ def local_processes(count: int) -> Iterator[tuple[Executor, int]]:
 
     executor = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
     try:
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # starting it lets Ctrl-C through again
         with held_back():  # the workers start here; Ctrl-C is for their parent, which ends them
             executor.submit(int)
         yield executor, count
