@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import x3drt
 from tests.support.pictures import BLACK, CAMERA, GREEN, RED, Stage, moved, shape, square, unlit
 from x3drt import nodes
-from x3drt.render import culling
+from x3drt.render.drawing import culling
 
 
 def random_scene(random):

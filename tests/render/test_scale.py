@@ -12,7 +12,7 @@ from tests.support.pictures import BLACK, BLUE, CAMERA, GREEN, QUARTERS, RED, St
 from x3drt import nodes
 from x3drt.render import gl
 from x3drt.render.offscreen import OffscreenRenderer
-from x3drt.render.spans import Spans
+from x3drt.render.resident.spans import Spans
 
 
 def grid(side, make):

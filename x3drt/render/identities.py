@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from x3drt.geometry.arrays import Ints
-from x3drt.render.inventory import Inventory
+from x3drt.render.resident.inventory import Inventory
 from x3drt.runtime.features import feature_ids, scenes_of
 from x3drt.runtime.world import World
 

@@ -12,16 +12,16 @@ from x3drt.components.cube_map_texturing import GeneratedCubeMapTexture
 from x3drt.core.roles import Cargo
 from x3drt.render import gl
 from x3drt.render.counters import Counters
-from x3drt.render.cube_maps import FACES
+from x3drt.render.drawing.inspection import Inspection
+from x3drt.render.drawing.layers import LayerView
+from x3drt.render.drawing.lens import Rectangle
+from x3drt.render.drawing.passes import DrawnLayer, Overlay, Passes
 from x3drt.render.frame import Frame
-from x3drt.render.inspection import Inspection
-from x3drt.render.inventory import Inventory
-from x3drt.render.layers import LayerView
-from x3drt.render.lens import Rectangle
-from x3drt.render.passes import DrawnLayer, Overlay, Passes
 from x3drt.render.programs import Programs
+from x3drt.render.resident.cube_maps import FACES
+from x3drt.render.resident.inventory import Inventory
+from x3drt.render.resident.textures import Image, write_cube
 from x3drt.render.target import Target, centred_depth
-from x3drt.render.textures import Image, write_cube
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.world import World
 

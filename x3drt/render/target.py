@@ -7,7 +7,7 @@ import numpy as np
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Array, Floats, Ints
 from x3drt.render import gl
-from x3drt.render.occlusion import CELL
+from x3drt.render.drawing.occlusion import CELL
 from x3drt.render.programs import Programs
 
 _NO_KEY = np.full(4, -1, np.float32)

@@ -9,8 +9,8 @@ from x3drt.components.shape import Appearance
 from x3drt.core.columns import Columns, column
 from x3drt.core.node import Node
 from x3drt.geometry.arrays import Ints
-from x3drt.render.appearances import Reading, Style, pack_materials
-from x3drt.render.textures import Image, Textures
+from x3drt.render.resident.appearances import Reading, Style, pack_materials
+from x3drt.render.resident.textures import Image, Textures
 
 #: An Appearance or None, and whether its shape's colours are linear.
 LookKey = tuple[Appearance | None, bool]

@@ -4,11 +4,11 @@ import numpy as np
 
 from x3drt.geometry.arrays import Floats
 from x3drt.render import gl
-from x3drt.render.lens import Lens
+from x3drt.render.drawing.lens import Lens
+from x3drt.render.drawing.recipes import FIRST_MAP_UNIT
 from x3drt.render.programs import Programs
-from x3drt.render.recipes import FIRST_MAP_UNIT
-from x3drt.render.samplers import Samplers, Sampling
-from x3drt.render.textures import Image
+from x3drt.render.resident.samplers import Samplers, Sampling
+from x3drt.render.resident.textures import Image
 
 _FILES = "plain.vert", "plain.frag"
 

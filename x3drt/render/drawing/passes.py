@@ -10,28 +10,29 @@ from x3drt.components.lighting import X3DLightNode
 from x3drt.core.behaviour import Batch
 from x3drt.core.fields import Field
 from x3drt.geometry.arrays import Bools, Floats, Ints
-from x3drt.render import feature_paints, gl
-from x3drt.render.backdrop import Backdrop
-from x3drt.render.batches import Batcher, DrawList
-from x3drt.render.bounding_boxes import BoundingBoxes
+from x3drt.render import gl
 from x3drt.render.counters import Counters
-from x3drt.render.culling import Culler
-from x3drt.render.feature_paints import FeaturePaints
-from x3drt.render.inspection import Inspection
-from x3drt.render.inventory import Inventory
-from x3drt.render.items import ItemBuffer
-from x3drt.render.layers import LayerView, layer_views
-from x3drt.render.lens import Lens, Reach, Rectangle
-from x3drt.render.lights import Lights
-from x3drt.render.modes import Blending, DepthUse
-from x3drt.render.occlusion import Outlines, Thrift
-from x3drt.render.painter import Painter
+from x3drt.render.drawing import feature_paints
+from x3drt.render.drawing.backdrop import Backdrop
+from x3drt.render.drawing.batches import Batcher, DrawList
+from x3drt.render.drawing.bounding_boxes import BoundingBoxes
+from x3drt.render.drawing.culling import Culler
+from x3drt.render.drawing.feature_paints import FeaturePaints
+from x3drt.render.drawing.inspection import Inspection
+from x3drt.render.drawing.layers import LayerView, layer_views
+from x3drt.render.drawing.lens import Lens, Reach, Rectangle
+from x3drt.render.drawing.lights import Lights
+from x3drt.render.drawing.occlusion import Outlines, Thrift
+from x3drt.render.drawing.painter import Painter
+from x3drt.render.drawing.scopes import TOP_LAYER, Scopes
+from x3drt.render.drawing.shadows import NO_SHADE, Shade, Shadows
+from x3drt.render.drawing.sketch import Sketch
+from x3drt.render.drawing.surroundings import Surroundings
 from x3drt.render.programs import Programs
-from x3drt.render.samplers import Samplers
-from x3drt.render.scopes import TOP_LAYER, Scopes
-from x3drt.render.shadows import NO_SHADE, Shade, Shadows
-from x3drt.render.sketch import Sketch
-from x3drt.render.surroundings import Surroundings
+from x3drt.render.resident.inventory import Inventory
+from x3drt.render.resident.items import ItemBuffer
+from x3drt.render.resident.modes import Blending, DepthUse
+from x3drt.render.resident.samplers import Samplers
 from x3drt.render.target import Target
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.render_settings import ShapesInView

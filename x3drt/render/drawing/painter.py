@@ -5,15 +5,16 @@ from contextlib import nullcontext
 from time import perf_counter
 
 from x3drt.geometry.mesh import Primitive
-from x3drt.render import gl, modes
-from x3drt.render.batches import BACK_SIDE, BOTH_SIDES, Batch, DrawList
+from x3drt.render import gl
 from x3drt.render.counters import Counters
-from x3drt.render.inventory import Inventory
-from x3drt.render.pools import ITEM, Page
+from x3drt.render.drawing.batches import BACK_SIDE, BOTH_SIDES, Batch, DrawList
+from x3drt.render.drawing.recipes import FIRST_MAP_UNIT, Recipe, recipes
+from x3drt.render.drawing.surroundings import Setting
 from x3drt.render.programs import Program, Programs
-from x3drt.render.recipes import FIRST_MAP_UNIT, Recipe, recipes
-from x3drt.render.samplers import Samplers
-from x3drt.render.surroundings import Setting
+from x3drt.render.resident import modes
+from x3drt.render.resident.inventory import Inventory
+from x3drt.render.resident.pools import ITEM, Page
+from x3drt.render.resident.samplers import Samplers
 
 _MODES = {Primitive.POINTS: gl.POINTS, Primitive.LINES: gl.LINES, Primitive.TRIANGLES: gl.TRIANGLES}
 

@@ -5,8 +5,8 @@ import numpy as np
 from x3drt.core.scene import Scene
 from x3drt.geometry.arrays import Array
 from x3drt.render import gl
-from x3drt.render.inventory import Inventory
-from x3drt.render.spans import Spans
+from x3drt.render.resident.inventory import Inventory
+from x3drt.render.resident.spans import Spans
 from x3drt.runtime.features import UNCHANGED, Styling, scenes_of
 from x3drt.runtime.tables import SceneTables
 

@@ -17,11 +17,11 @@ from x3drt.core.node import Node, resolve
 from x3drt.core.roles import Cargo, Geometry
 from x3drt.geometry.arrays import Bools, Ints
 from x3drt.geometry.mesh import Mesh
-from x3drt.render.items import NOT_PLACED, Items
-from x3drt.render.looks import LookKey, Looks
-from x3drt.render.mesh_store import MeshKey, MeshStore, TexturedMesh
-from x3drt.render.pools import Generator
-from x3drt.render.textures import Textures
+from x3drt.render.resident.items import NOT_PLACED, Items
+from x3drt.render.resident.looks import LookKey, Looks
+from x3drt.render.resident.mesh_store import MeshKey, MeshStore, TexturedMesh
+from x3drt.render.resident.pools import Generator
+from x3drt.render.resident.textures import Textures
 from x3drt.runtime.meshes import Meshes
 from x3drt.runtime.render_settings import RenderSettings
 from x3drt.runtime.tables import Leaves, SceneTables

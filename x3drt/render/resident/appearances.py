@@ -28,10 +28,11 @@ from x3drt.components.texturing import (
 )
 from x3drt.core.node import K, Node, resolve
 from x3drt.geometry.arrays import Ints
-from x3drt.render.cube_maps import cube_image
-from x3drt.render.modes import Blending, DepthUse
-from x3drt.render.samplers import Sampling
-from x3drt.render.textures import Image, Stack, Textures
+from x3drt.geometry.colors import srgb_from_linear
+from x3drt.render.resident.cube_maps import cube_image
+from x3drt.render.resident.modes import Blending, DepthUse
+from x3drt.render.resident.samplers import Sampling
+from x3drt.render.resident.textures import Image, Stack, Textures
 
 #: In one shape; as many as there are bytes for their layer numbers.
 MOST_TEXTURES = 8
@@ -208,8 +209,7 @@ def pack_materials(styles: Sequence[Style], colors: Sequence[Sequence[float]], l
     values = np.nan_to_num(np.array(colors, np.float64)).clip(0, 1).reshape(-1, 3, 4)
     linear = np.array([style.linear or style.model == "PHYSICAL" for style in styles])
     if linear.any():
-        light = values[linear, :, :3]
-        values[linear, :, :3] = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        values[linear, :, :3] = srgb_from_linear(values[linear, :, :3])
     words = (values * 255 + 0.5).astype(np.uint8).view("<u4")[..., 0]
     return np.column_stack([words, np.array(layers, np.uint32)])
 

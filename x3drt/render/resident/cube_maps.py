@@ -17,7 +17,7 @@ from x3drt.core.node import Node, resolve
 from x3drt.core.rasters import pixels_of
 from x3drt.formats.mipmaps import as_rgba
 from x3drt.geometry.arrays import Array
-from x3drt.render.textures import Image, Textures
+from x3drt.render.resident.textures import Image, Textures
 
 #: In OpenGL's order: the way each face lies, and which way is up in it.
 FACES = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
-from x3drt.render.inventory import Inventory
+from x3drt.render.resident.inventory import Inventory
 from x3drt.runtime.tables import Instance, SceneTables
 
 _CORNERS = list(itertools.product((0, 1), repeat=3))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from x3drt.geometry.mesh import Primitive
 from x3drt.render import gl
-from x3drt.render.spans import Spans
+from x3drt.render.resident.spans import Spans
 
 #: The locations of the attributes in shape.vert.
 ITEM, POSITION, NORMAL, COLOR, FOG_DEPTH, FIRST_UV = range(6)

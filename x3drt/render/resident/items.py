@@ -6,8 +6,8 @@ from x3drt.core.columns import Columns, column
 from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Floats, Ints
 from x3drt.render import gl
-from x3drt.render.mesh_store import Ranges
-from x3drt.render.spans import clusters
+from x3drt.render.resident.mesh_store import Ranges
+from x3drt.render.resident.spans import clusters
 
 NOT_PLACED = -1
 ITEMS_UNIT = 1  # the texture unit of the buffer texture

@@ -9,11 +9,11 @@ import numpy as np
 from x3drt.core.diagnostics import Diagnostics
 from x3drt.geometry.arrays import Array, Floats
 from x3drt.render import gl
-from x3drt.render.appearances import MOST_TEXTURES
-from x3drt.render.cube_maps import FACES
-from x3drt.render.lens import Lens
-from x3drt.render.lights import Lights
-from x3drt.render.recipes import FIRST_MAP_UNIT
+from x3drt.render.drawing.lens import Lens
+from x3drt.render.drawing.lights import Lights
+from x3drt.render.drawing.recipes import FIRST_MAP_UNIT
+from x3drt.render.resident.appearances import MOST_TEXTURES
+from x3drt.render.resident.cube_maps import FACES
 from x3drt.runtime.camera import Camera
 
 #: One for a directional light or a narrow spot, and six for any other.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats
-from x3drt.render.inventory import Inventory
+from x3drt.render.resident.inventory import Inventory
 from x3drt.runtime.camera import SELECTION_NEAR, Camera
 
 #: Items in a run. With fewer items in all, or with a greater share of the runs cut, testing every sphere is quicker.

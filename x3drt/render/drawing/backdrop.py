@@ -12,10 +12,10 @@ from x3drt.core.rasters import Bitmap
 from x3drt.geometry.arrays import Array, Floats, normalized
 from x3drt.geometry.runs import grid_triangles
 from x3drt.render import gl
-from x3drt.render.cube_maps import FACES
-from x3drt.render.lens import Lens, Reach
-from x3drt.render.sketch import Sketch
-from x3drt.render.textures import Image, Textures
+from x3drt.render.drawing.lens import Lens, Reach
+from x3drt.render.drawing.sketch import Sketch
+from x3drt.render.resident.cube_maps import FACES
+from x3drt.render.resident.textures import Image, Textures
 from x3drt.runtime.camera import Camera
 
 #: Of the spheres, in a full circle.

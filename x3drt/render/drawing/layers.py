@@ -8,8 +8,8 @@ from x3drt.components.environmental_effects import Fog, X3DBackgroundNode
 from x3drt.components.layering import LayerSet, Viewport
 from x3drt.components.navigation import NavigationInfo, Viewpoint, X3DViewpointNode
 from x3drt.core.node import resolve
-from x3drt.render.lens import Reach, Rectangle
-from x3drt.render.scopes import TOP_LAYER, Scopes
+from x3drt.render.drawing.lens import Reach, Rectangle
+from x3drt.render.drawing.scopes import TOP_LAYER, Scopes
 from x3drt.runtime.camera import Camera
 from x3drt.runtime.tables import SceneTables
 from x3drt.runtime.viewpoints import viewpoint_camera

@@ -8,9 +8,9 @@ from x3drt.components.shape import CLOUD_POINT_SIZE
 from x3drt.geometry.arrays import Array
 from x3drt.geometry.mesh import Primitive
 from x3drt.render import gl
-from x3drt.render.appearances import Map, Style
-from x3drt.render.items import ITEMS_UNIT
-from x3drt.render.pools import COLOR, FIRST_UV, FOG_DEPTH, MOST_UV_SETS, NORMAL, POSITION, Generator, Layout
+from x3drt.render.resident.appearances import Map, Style
+from x3drt.render.resident.items import ITEMS_UNIT
+from x3drt.render.resident.pools import COLOR, FIRST_UV, FOG_DEPTH, MOST_UV_SETS, NORMAL, POSITION, Generator, Layout
 
 FIRST_MAP_UNIT = ITEMS_UNIT + 1
 

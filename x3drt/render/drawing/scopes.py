@@ -8,7 +8,7 @@ import numpy as np
 from x3drt.components.lighting import X3DLightNode
 from x3drt.components.networking import Inline
 from x3drt.geometry.arrays import Ints
-from x3drt.render.items import Items
+from x3drt.render.resident.items import Items
 from x3drt.runtime.tables import TOP, SceneTables
 
 TOP_LAYER = -1

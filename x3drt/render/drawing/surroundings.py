@@ -10,11 +10,11 @@ from x3drt.components.environmental_effects import LocalFog, X3DFogObject
 from x3drt.components.layering import Viewport
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Array, Floats
-from x3drt.render.layers import LayerView
-from x3drt.render.lens import Lens, Rectangle
-from x3drt.render.lights import HEADLIGHT, Lights
-from x3drt.render.scopes import Scope, Scopes
-from x3drt.render.shadows import Shade
+from x3drt.render.drawing.layers import LayerView
+from x3drt.render.drawing.lens import Lens, Rectangle
+from x3drt.render.drawing.lights import HEADLIGHT, Lights
+from x3drt.render.drawing.scopes import Scope, Scopes
+from x3drt.render.drawing.shadows import Shade
 from x3drt.runtime.tables import SceneTables
 
 

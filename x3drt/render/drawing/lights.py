@@ -8,7 +8,7 @@ import numpy as np
 from x3drt.core.diagnostics import Diagnostics
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, normalized
-from x3drt.render.lens import Lens
+from x3drt.render.drawing.lens import Lens
 from x3drt.runtime.tables import SceneTables
 
 #: On one shape; as many as the uniforms that OpenGL 3.3 promises have room for.

@@ -7,8 +7,8 @@ import numpy as np
 
 from x3drt.geometry.arrays import Array
 from x3drt.render import gl
-from x3drt.render.items import Items
-from x3drt.render.surroundings import Setting, Surroundings
+from x3drt.render.drawing.surroundings import Setting, Surroundings
+from x3drt.render.resident.items import Items
 
 #: Above those of the materials and the shadows. OpenGL 3.3 has 48.
 _TINTS_UNIT = 40

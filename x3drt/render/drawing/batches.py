@@ -6,7 +6,7 @@ import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints
 from x3drt.geometry.mesh import Primitive
-from x3drt.render.inventory import Inventory
+from x3drt.render.resident.inventory import Inventory
 
 #: Items with one key are drawn together. From the lowest bit up: instanced, mirrored, side, page, style, scope.
 _SIDE_SHIFT, _PAGE_SHIFT, _STYLE_SHIFT, _SCOPE_SHIFT = 2, 4, 20, 42

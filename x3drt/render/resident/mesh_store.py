@@ -12,9 +12,10 @@ import numpy as np
 from x3drt.core.columns import Columns, column
 from x3drt.geometry.arrays import Bools, Floats, Ints
 from x3drt.geometry.mesh import Mesh, Primitive
+from x3drt.geometry.runs import split_at_changes
 from x3drt.render import gl
-from x3drt.render.pools import ITEM, LARGEST_PAGE, MOST_UV_SETS, POSITION, Generator, Layout, Page, Pools
-from x3drt.render.spans import clusters, stretches
+from x3drt.render.resident.pools import ITEM, LARGEST_PAGE, MOST_UV_SETS, POSITION, Generator, Layout, Page, Pools
+from x3drt.render.resident.spans import clusters, stretches
 
 #: Vertices in all the copies of one mesh.
 _MOST_COPIED = 4096
@@ -133,7 +134,7 @@ class MeshStore:
         sizes = np.array([len(mesh.positions) for mesh in meshes])
         for members in groups.values():
             pages = np.cumsum(sizes[members]) // LARGEST_PAGE
-            for part in np.split(np.array(members), np.flatnonzero(np.diff(pages)) + 1):
+            for part in split_at_changes(np.array(members), pages):
                 picks = part.tolist()
                 layout = Layout._make(layouts[picks[0]])
                 self._fill(layout, rows[part], sizes[part], [meshes[at] for at in picks], [arrays[at] for at in picks])

@@ -9,7 +9,7 @@ but shapes would appear late, and those that share a plane would swap places.
 import numpy as np
 
 from x3drt.geometry.arrays import Bools, Floats, Ints
-from x3drt.render.lens import Lens
+from x3drt.render.drawing.lens import Lens
 
 #: Pixels along the side of a cell, of which only the farthest depth is read back.
 CELL = 8
