@@ -71,3 +71,10 @@ def test_the_public_samples_of_implicit_tiling_are_valid(shared):
     assert files
     for file in sorted(files)[:4]:
         assert [str(problem) for problem in x3drt.validate(file) if problem.severity.value == "error"] == []
+
+
+def test_a_routed_tile_whose_inline_is_not_its_content(tmp_path):
+    route = "<ROUTE fromNode='T' fromField='showContent' toNode='I' toField='load'/>"
+    body = f"<Tile DEF='T' boundingVolume='0 0 0 1'><Inline DEF='I'/></Tile>{route}"
+    (tmp_path / "scene.x3d").write_text(f"<X3D version='4.0' profile='Full'><Scene>{body}</Scene></X3D>")
+    assert ['containerField="content"' in str(problem) for problem in x3drt.validate(tmp_path / "scene.x3d")] == [True]

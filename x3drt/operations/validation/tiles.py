@@ -98,6 +98,8 @@ class TileChecker:
             self._check_child(holder, parent)
         tiling = resolve(tile.implicitTiling, ImplicitTiling)
         content = tiling.link(tile) if tiling else tile.content
+        if content is None and any(route.source_field.name == "showContent" for route in tile.routes_out):
+            self._report(holder, Severity.WARNING, 'showContent is routed, but no node has containerField="content"')
         if content is not None:
             yield _Visit(content, matrix, holder, None, visit.files)
         yield from (_Visit(child, matrix, holder, slot, visit.files) for slot, child in enumerate(tile.children))
