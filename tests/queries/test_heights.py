@@ -12,7 +12,8 @@ from x3drt.formats.source import Source
 def plateau(folder, origin=""):
     """Ground 120 m above the ellipsoid, around 4.5 east and 51.9 north."""
     points = "51.899 4.499 120 51.899 4.501 120 51.901 4.501 120 51.901 4.499 120"
-    face = f"<IndexedFaceSet coordIndex='0 1 2 3'><GeoCoordinate point='{points}'>{origin}</GeoCoordinate></IndexedFaceSet>"
+    coord = f"<GeoCoordinate point='{points}'>{origin}</GeoCoordinate>"
+    face = f"<IndexedFaceSet coordIndex='0 1 2 3'>{coord}</IndexedFaceSet>"
     (folder / "ground.x3d").write_text(x3d(f"<Shape>{face}</Shape>"))
     (folder / "scene.x3d").write_text(x3d("<Inline url='\"ground.x3d\"'/>"))
     return folder / "scene.x3d"

@@ -155,7 +155,8 @@ def test_selection_can_be_frozen(tmp_path):
 def test_a_linked_file_of_tiles_is_always_entered_in_the_contents_coordinates(tmp_path):
     (tmp_path / "inner").mkdir()
     write_quadtree(tmp_path / "inner", 1)
-    content = "<Transform containerField='content' translation='9000 0 0'><Inline DEF='i' url='\"inner/scene.x3d\"'/></Transform>"
+    inline = "<Inline DEF='i' url='\"inner/scene.x3d\"'/>"
+    content = f"<Transform containerField='content' translation='9000 0 0'>{inline}</Transform>"
     route = "<ROUTE fromNode='t' fromField='showContent' toNode='i' toField='load'/>"
     (tmp_path / "outer.x3d").write_text(x3d(f"<Tile DEF='t' boundingVolume='9000 0 0 5000'>{content}</Tile>{route}"))
     with x3drt.Browser(x3drt.load(tmp_path / "outer.x3d")) as browser:
