@@ -124,7 +124,7 @@ def test_instances_stand_up_on_the_earth(load):
     ],
 )
 def test_point_colours_go_from_srgb_to_linear(load, features, expected):
-    [(_, mesh, surface, _, _)] = parts_of(load(pnts(**features)))
+    [(_, mesh, surface, *_)] = parts_of(load(pnts(**features)))
     own = (1, 1, 1, 1) if mesh.colors is None else [*mesh.colors[0], 1][:4]
     assert_allclose(np.multiply(own, surface.color), expected, atol=1e-4)
     assert surface.alpha_mode == ("BLEND" if expected[3] < 1 else "OPAQUE")
