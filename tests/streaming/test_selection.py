@@ -207,3 +207,13 @@ def test_public_tilesets_select_as_in_cesium(shared, tmp_path, name):
         for camera, view in zip(load_cameras(tmp_path / "cameras.json"), case["views"], strict=True):
             browser.settle(camera)
             assert browser.shown == sorted(set(view["shown"]))
+
+
+@pytest.mark.parametrize(("half", "up"), [((50, 40, 5), 2), ((50, 5, 40), 1), ((5, 5, 50), 2)])
+def test_a_tileset_is_framed_from_above_whichever_way_it_lies(half, up):
+    root = tile("root", boundingVolume=[0, 0, 0, *np.diag(half).flat], contentUpAxis="Y")
+    with x3drt.Browser(x3drt.Scene([root])) as browser:
+        browser.settle()
+        camera = browser.scene_camera()
+    assert camera.position[up] > 0 > camera.direction[up]
+    assert camera.up[up] > 0

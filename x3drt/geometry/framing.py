@@ -15,9 +15,16 @@ def frame_bounds(bounds: Floats, direction: Floats, angle: float) -> Floats:
     return bounds.mean(0) - normalized(direction) * radius / math.sin(angle / 2)
 
 
+def is_y_up_land(bounds: Floats) -> bool:
+    """Whether the bounds lie flat in the XZ plane, as do those of tilesets that were made for Y-up viewers."""
+    across, high, deep = bounds[1] - bounds[0]
+    return bool(high < 0.3 * min(across, deep))
+
+
 def upright_view(bounds: Floats, angle: float, *, z_up: bool) -> Floats:
     """The viewer's frame. Land is seen from the south and above; a Y-up model from the front, unless it is flat."""
     centre, extent = bounds.mean(0), bounds[1] - bounds[0]
+    z_up = z_up and not is_y_up_land(bounds)
     if WGS84.is_near_surface(centre):
         _, ahead, up = WGS84.local_frame(centre)[:3, :3].T
     else:

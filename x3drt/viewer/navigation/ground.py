@@ -9,6 +9,7 @@ from x3drt.components.navigation import X3DViewpointNode
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats, normalized
 from x3drt.geometry.ellipsoid import WGS84
+from x3drt.geometry.framing import is_y_up_land
 from x3drt.runtime.viewpoints import is_z_up
 from x3drt.runtime.world import World
 
@@ -41,7 +42,7 @@ def ground_of(world: World, viewpoint: X3DViewpointNode | None, bounds: Floats |
     frame = transforms.IDENTITY if viewpoint is None else world.tables.world_matrix(viewpoint)
     if not np.isfinite(transforms.inverse(frame)).all():
         frame = transforms.IDENTITY
-    z_up = is_z_up(world)
+    z_up = is_z_up(world) and not (bounds is not None and is_y_up_land(bounds))
     vertical = np.eye(3)[2] if z_up else normalized(frame[:3, 1])
     if isinstance(viewpoint, GeoViewpoint):
         return Ground(vertical, frame @ viewpoint.local_from_earth())
