@@ -37,8 +37,8 @@ class Camera:
                 raise ValueError(f"a camera's {name} must be three finite numbers")
             object.__setattr__(self, name, vector)
         object.__setattr__(self, "size", tuple(map(int, self.size)))
-        if len(self.size) != 2 or min(self.size) < 1:
-            raise ValueError("a camera's size must be a width and a height of at least 1")
+        if len(self.size) != 2 or min(self.size) < 1 or max(self.size) >= 2**63:
+            raise ValueError("a camera's size must be a width and a height of at least 1, and below 2**63")
         if not 0 < self.fovy < math.pi:
             raise ValueError("a camera's fovy must be in radians, between 0 and pi")
         if not any(self.direction):
