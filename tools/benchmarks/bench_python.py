@@ -3,8 +3,6 @@
 import statistics
 import time
 
-import numpy as np
-
 from tools.benchmarks import harness
 from tools.benchmarks.harness import Figure, Result, benchmark, in_process, megabytes
 
@@ -39,6 +37,8 @@ def build():
 
 def cloud():
     """A scene, what moves it in a frame, and the value to check in a copy of it."""
+    import numpy as np
+
     import x3drt
     from x3drt import nodes
     from x3drt.core.field_types import frozen

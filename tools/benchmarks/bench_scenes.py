@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from tools.benchmarks import harness
 from tools.benchmarks.harness import SHARED, Figure, Result, benchmark, in_process, megabytes, whole_process
@@ -27,16 +28,23 @@ def first_picture(path, repeats=3):
 
 
 def castle(run, path, limit, repeats=1):
-    """Castle's whole process, stopped after `limit` seconds."""
+    """Castle's whole process, stopped after `limit` seconds. Nothing if it fails, or its picture is blank."""
     if not run.with_peers:
         return {}
     with harness.scratch() as folder, harness.display() as display:
         shot = ["view3dscene", path, "--no-sound", "--geometry", "320x240", "--screenshot", 0, folder / "a.png"]
         command = ["env", f"HOME={folder}", f"DISPLAY={display}", "timeout", limit, *shot]
         try:
-            return {"Castle": whole_process(*command, repeats=repeats, warm_up=repeats > 1)}
+            figure = whole_process(*command, repeats=repeats, warm_up=repeats > 1)
         except subprocess.CalledProcessError as error:
             return {"Castle": Figure(limit, at_least=True)} if error.returncode == 124 else {}
+        return {"Castle": figure} if in_process(colours, folder / "a.png")["count"] > 1 else {}
+
+
+def colours(path):
+    from PIL import Image
+
+    return {"count": len(Image.open(path).getcolors(2**24))}
 
 
 def x_ite(run, path):
@@ -68,10 +76,9 @@ def prototypes(run):
 
 @benchmark
 def geometry(run):
-    from tools.benchmarks.geometry_scenes import write_scenes
-
     with harness.scratch() as folder:
-        for path in write_scenes(folder, 1_000_000):
+        written = harness.output([sys.executable, "-m", "tools.benchmarks.geometry_scenes", folder])
+        for path in map(Path, written.splitlines()):
             yield Result(f"A million triangles, {path.stem}", "s", first_picture(path, 1), castle(run, path, 10))
 
 

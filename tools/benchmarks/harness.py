@@ -96,7 +96,10 @@ def in_process(function, *arguments):
 
 
 def whole_process(*command, repeats=3, warm_up=True):
-    """The median seconds and the peak memory of a command, after one run that warms the caches."""
+    """The median seconds and the peak memory of a command, after one run that warms the caches.
+
+    A child's peak starts at that of this process, which therefore does no heavy work itself.
+    """
     runs = []
     for _ in range(repeats + warm_up):
         began = time.perf_counter()
@@ -105,7 +108,8 @@ def whole_process(*command, repeats=3, warm_up=True):
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        runs.append(Figure(time.perf_counter() - began, usage.ru_maxrss / 1024))
+        seconds, peak = time.perf_counter() - began, usage.ru_maxrss / 1024
+        runs.append(Figure(seconds, peak if peak > megabytes() else None))
     return sorted(runs[-repeats:], key=lambda run: run.value)[repeats // 2]
 
 
