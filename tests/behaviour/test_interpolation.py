@@ -81,7 +81,22 @@ def test_a_batch_of_unlike_tracks_agrees_with_numpy():
     for node in nodes:
         scene.add_route(clock, "fraction_changed", node, "set_fraction")
     with x3drt.Browser(scene) as browser:
-        for time in np.sort(random.random(10)).tolist():
+        for time in np.cumsum(random.choice([0.0001, 0.001, 0.7], 40)).tolist():
             browser.update(time=time)
-            expected = [np.interp(time, node.key, node.keyValue) if len(node.key) else 0 for node in nodes]
+            expected = [np.interp(time % 1, node.key, node.keyValue) if len(node.key) else 0 for node in nodes]
+            assert [node.value_changed for node in nodes] == approx(expected, abs=1e-6)
+
+
+def test_an_output_reads_as_its_last_event_whichever_nodes_shared_it():
+    random = np.random.default_rng(2)
+    nodes = [ScalarInterpolator(key=[0, 0.5, 1], keyValue=[0, 0.5, 1]) for _ in range(4)]
+    expected = np.zeros(4)
+    with x3drt.Browser(x3drt.Scene(nodes)) as browser:
+        browser.update(time=0)
+        for _ in range(200):
+            field = random.choice(["set_fraction", "value_changed"], p=[0.9, 0.1])
+            for index in np.flatnonzero(random.random(4) < 0.7):
+                expected[index] = random.random()
+                setattr(nodes[index], field, expected[index])
+            browser.update(time=0)
             assert [node.value_changed for node in nodes] == approx(expected, abs=1e-6)

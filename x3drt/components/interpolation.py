@@ -7,9 +7,8 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from x3drt.components.core import X3DChildNode
-from x3drt.core.behaviour import Batch, Context, Vectors, on_batch
+from x3drt.core.behaviour import Batch, BatchOutput, Context, Vectors, on_batch
 from x3drt.core.field_types import (
-    FieldType,
     MFColor,
     MFFloat,
     MFRotation,
@@ -48,33 +47,38 @@ class _Tracks:
         self._rows = np.arange(len(counts))
         self._sorted = np.maximum.accumulate(self._rows.repeat(counts) + 1j * self._keys.astype(np.float64))
         self.knots = nodes[0].pack_knots(self.nodes)
+        #: The keys that the last fractions lay between, and the range of each fraction in which they still hold.
+        self._spans: tuple[Ints, Ints, Floats, Floats]
+        self._holds_from = self._holds_until = np.zeros(1)
 
     def locate(self, fractions: Sequence[float]) -> tuple[Ints, Ints, Floats]:
         """The keys on either side of each fraction, and how far it lies between them."""
-        # Keys are float32, and a fraction that is written like a key must meet that key.
         one_clock = fractions.count(fractions[0]) == len(fractions)
         exact = np.fmin(np.fmax(fractions[:1] if one_clock else np.array(fractions)[self.usable], -1e38), 1e38)
-        after = self._sorted.searchsorted(self._rows + 1j * exact.astype(np.float32), "right")
+        rounded = exact.astype(np.float32)  # as keys are: a fraction that is written like a key must meet that key
+        if not ((self._holds_from <= rounded) & (rounded < self._holds_until)).all():
+            self._search(rounded)
+        low, high, start, span = self._spans
+        return low, high, np.minimum(np.maximum(exact - start, 0) / span, 1)
+
+    def _search(self, fractions: Floats) -> None:
+        after = self._sorted.searchsorted(self._rows + 1j * fractions, "right")
         low, high = np.maximum(after - 1, self.first), np.minimum(after, self._last)
         start = self._keys[low].astype(np.float64)
         span = self._keys[high] - start
-        return low, high, np.minimum(np.maximum(exact - start, 0) / np.where(span > 0, span, np.inf), 1)
+        self._spans = low, high, start, np.where(span > 0, span, np.inf)
+        self._holds_from = np.where(after > self.first, self._sorted.imag[low], -np.inf)
+        self._holds_until = np.where(after <= self._last, self._sorted.imag[high], np.inf)
 
 
 class _KnownBatches(dict[Batch[Any], Batch[Any]]):
     """The cascade makes small batches anew each frame; this finds the equal one that holds their tracks."""
 
 
-class _Output(Field[T]):
-    """Until the first event, it reads as the value at the first key."""
-
-    def __init__(self, type: FieldType[T]) -> None:
-        super().__init__(type, access=OUTPUT_ONLY, deferrable=True)
-
-    def __get__(self, node: Any, owner: object = None) -> T:
-        if node is None or not node.key_count():
-            return self.default
-        return node.evaluate(_Tracks(Batch([node])), [-np.inf])[0]
+class _Output(BatchOutput[T]):
+    def first_value(self, node: Any) -> T:
+        """The value at the first key."""
+        return node.evaluate(_Tracks(Batch([node])), [-np.inf])[0] if node.key_count() else self.default
 
 
 class X3DInterpolatorNode(X3DChildNode, component="Interpolation"):
@@ -96,12 +100,13 @@ class X3DInterpolatorNode(X3DChildNode, component="Interpolation"):
     @classmethod
     def pack_knots(cls, nodes: Batch[Any]) -> Any:
         knots = np.concatenate([node.knots() for node in nodes], dtype=np.float64)
-        return cls.space.encode(knots.reshape(len(knots), -1))
+        return np.asfortranarray(cls.space.encode(knots.reshape(len(knots), -1)))  # numpy is slow along short rows
 
     @classmethod
     def evaluate(cls, tracks: _Tracks, fractions: Sequence[float]) -> list[Any]:
         low, high, weight = tracks.locate(fractions)
-        rows = cls.space.decode(cls.space.blend(tracks.knots.take(low, 0), tracks.knots.take(high, 0), weight))
+        start, end = (tracks.knots.T.take(at, 1).T for at in (low, high))
+        rows = cls.space.decode(cls.space.blend(start, end, weight))
         return rows[:, 0].tolist() if rows.shape[1] == 1 else Vectors(rows)
 
     @on_batch("set_fraction")

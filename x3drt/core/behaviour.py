@@ -26,8 +26,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 import numpy as np
 
 from x3drt.core.diagnostics import Diagnostics
-from x3drt.core.field_types import Vector
-from x3drt.core.fields import Field
+from x3drt.core.field_types import FieldType, Vector
+from x3drt.core.fields import OUTPUT_ONLY, Field
 from x3drt.core.node import Node
 from x3drt.geometry.arrays import Floats
 
@@ -58,7 +58,9 @@ class Batch(tuple[N, ...]):
         """Gives each node its value, with no event."""
         if len(values) != len(self):
             raise ValueError(f"{len(values)} values for the {field.name} of {len(self)} nodes")
-        if isinstance(values, Vectors):  # these recur, and are many: the loop runs in C
+        if isinstance(field, BatchOutput):
+            self.keep(field, None, _Shelf).put(self, field, values)
+        elif isinstance(values, Vectors):  # these recur, and are many: the loop runs in C
             deque(map(setitem, self._states, repeat(field.attribute), values), 0)
             self._kept["column", field.name] = values, values.array
         else:
@@ -89,6 +91,43 @@ class Vectors(list[Vector]):
     def __init__(self, array: Floats) -> None:
         self.array = np.ascontiguousarray(array, np.float64)
         super().__init__(struct.iter_unpack(f"{array.shape[1]}d", self.array.data))
+
+
+class BatchOutput(Field[T]):
+    """An output that is sent far more often than it is read. A node looks its value up among those of its batch."""
+
+    def __init__(self, type: FieldType[T]) -> None:
+        super().__init__(type, access=OUTPUT_ONLY, deferrable=True)
+
+    def __get__(self, node: Any, owner: object = None) -> T:
+        if node is None:
+            return self.default
+        shelf, index = node.__dict__.get("_shelf_" + self.attribute, (None, 0))
+        return self.first_value(node) if shelf is None else shelf.values[index]
+
+    def first_value(self, node: Any) -> T:
+        """What it reads as until its first event."""
+        return self.default
+
+
+class _Shelf:
+    """The values that a batch last had for a `BatchOutput`."""
+
+    values: Sequence[Any] = ()
+    #: Every node of the batch looks here; none has had an event in another batch since.
+    whole = False
+
+    def put(self, nodes: Sequence[Node], field: Field[Any], values: Sequence[Any]) -> None:
+        self.values = values
+        if not self.whole:
+            key = "_shelf_" + field.attribute
+            for index, node in enumerate(nodes):
+                state = node.__dict__
+                state.pop(field.attribute, None)
+                if key in state:
+                    state[key][0].whole = False
+                state[key] = self, index
+            self.whole = True
 
 
 def by_class(nodes: Iterable[N]) -> dict[type[N], Batch[N]]:

@@ -20,10 +20,12 @@ def quaternion_from_axis_angle(rotation: ArrayLike) -> Floats:
 def axis_angle_from_quaternion(quaternion: ArrayLike) -> Floats:
     """The angle lies in [0, pi]; no rotation is X3D's default, 0 0 1 0."""
     quaternion = np.asarray(quaternion, np.float64)
-    quaternion = np.where(quaternion[..., 3:] < 0, -quaternion, quaternion)
-    sine = np.linalg.norm(quaternion[..., :3], axis=-1, keepdims=True)
-    axis = np.where(sine > 0, normalized(quaternion[..., :3]), (0.0, 0.0, 1.0))
-    return np.concatenate([axis, 2 * np.arctan2(sine, quaternion[..., 3:])], -1)
+    vector, cosine = quaternion[..., :3], quaternion[..., 3:]
+    sine = np.sqrt(np.einsum("...i,...i->...", vector, vector))[..., None]
+    result = quaternion / np.where(sine > 0, np.where(cosine < 0, -sine, sine), np.inf)
+    result[..., 2:3] += sine == 0
+    result[..., 3:] = 2 * np.arctan2(sine, np.abs(cosine))
+    return result
 
 
 def matrix_from_quaternion(quaternion: ArrayLike) -> Floats:
@@ -61,12 +63,12 @@ def axis_angle_from_matrix(matrix: ArrayLike) -> Floats:
 def slerp(start: Floats, end: Floats, weight: ArrayLike) -> Floats:
     """Unit vectors or quaternions between two others, at constant speed along the arc that joins them."""
     weight = np.asarray(weight, np.float64)[..., None]
-    turns = np.arccos(np.einsum("...i,...i->...", start, end).clip(-1, 1))[..., None] / np.pi
-    # sinc keeps the weights finite where the two coincide.
-    return normalized(start * (1 - weight) * np.sinc((1 - weight) * turns) + end * weight * np.sinc(weight * turns))
+    # A tiny angle in place of none leaves the two sines in the ratio of the weights.
+    angle = np.maximum(np.arccos(np.einsum("...i,...i->...", start, end).clip(-1, 1))[..., None], 1e-9)
+    return normalized(start * np.sin((1 - weight) * angle) + end * np.sin(weight * angle))
 
 
 def shortest_slerp(start: Floats, end: Floats, weight: ArrayLike) -> Floats:
     """Quaternions between two others, by the shorter of the two ways round."""
     opposed = np.einsum("...i,...i->...", start, end)[..., None] < 0
-    return slerp(start, np.where(opposed, -end, end), weight)
+    return slerp(start, end * (1 - 2 * opposed), weight)

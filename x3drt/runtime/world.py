@@ -13,6 +13,7 @@ from x3drt.components.shape import Shape
 from x3drt.core.behaviour import Batch, by_class
 from x3drt.core.cascade import Cascade
 from x3drt.core.fetching import Fetcher
+from x3drt.core.memory import collector_paused
 from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import NO_MEMBER, Cargo, Geometry, Loadable, Sight, ViewDependent
 from x3drt.core.scene import Scene
@@ -137,8 +138,9 @@ class World:
             self.cascade.take_posted()
         self.run_events()
         if moved:
-            self._population.tick()
-            self.run_events()
+            with collector_paused():  # each new value frees an old one before the cascade ends
+                self._population.tick()
+                self.run_events()
             for callback in tuple(self.on_tick):
                 callback(now)
         for _ in range(_CALLBACK_ROUNDS):
