@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from x3drt.api.bundling import paths
-from x3drt.api.bundling.gathering import GLTF_SUFFIXES, Placed
+from x3drt.api.bundling.gathering import Placed
 from x3drt.components.geospatial import GeoOrigin
 from x3drt.components.networking import Inline
 from x3drt.components.tile import Tile
 from x3drt.core import urls
 from x3drt.core.field_types import Vector
 from x3drt.core.node import Node, walk
+from x3drt.formats.suffixes import GLTF_SUFFIXES
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
 from x3drt.geometry.bounds import around_points

@@ -16,12 +16,10 @@ from x3drt.core.node import Node, resolve
 from x3drt.core.roles import Grouping
 from x3drt.formats.lineage import Lineage, leads_on
 from x3drt.formats.scenes import read_scene
+from x3drt.formats.suffixes import TILE_CONTENT_SUFFIXES
 from x3drt.formats.tileset.notes import ORIGINAL, notes_of
 from x3drt.geometry import transforms
 from x3drt.geometry.arrays import Floats
-
-GLTF_SUFFIXES = (".glb", ".gltf")
-_MODEL_SUFFIXES = (*GLTF_SUFFIXES, ".b3dm", ".i3dm", ".pnts", ".cmpt")
 
 
 class Placed(NamedTuple):
@@ -87,7 +85,7 @@ class Gatherer:
 
     def _enter(self, inline: Inline, placed: Placed, found: Gathered, open_tilesets: bool) -> list[Placed]:
         text, asset = self._first_found(inline)
-        if asset is None and not (text and urls.suffix(text) in (*_MODEL_SUFFIXES, ".json")):
+        if asset is None and not (text and urls.suffix(text) in (*TILE_CONTENT_SUFFIXES, ".json")):
             return []
         single = inline if inline.url == (text,) else Inline(url=text, source_url=inline.source_url)
         is_tileset = asset is not None and (asset.is_tileset or paths.is_x3d(text))
@@ -139,7 +137,7 @@ class Gatherer:
 
 
 def _is_model(inline: Inline) -> bool:
-    return len(inline.url) == 1 and urls.suffix(inline.url[0]) in _MODEL_SUFFIXES
+    return len(inline.url) == 1 and urls.suffix(inline.url[0]) in TILE_CONTENT_SUFFIXES
 
 
 def _is_tree(node: Node | None) -> bool:

@@ -9,10 +9,11 @@ from x3drt.core import urls
 from x3drt.core.behaviour import Batch
 from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Grouping
+from x3drt.formats.suffixes import TILE_CONTENT_SUFFIXES
 from x3drt.geometry.arrays import Floats
 
 #: Files with these endings are taken to hold no Tiles. Any other must be read to know.
-_MODELS = frozenset({".glb", ".gltf", ".b3dm", ".i3dm", ".pnts", ".cmpt", ".obj"})
+_MODELS = frozenset({*TILE_CONTENT_SUFFIXES, ".obj"})
 
 #: A node, and the matrix of the groups above it; None if they do not move it.
 Placed = tuple[Node, Floats | None]
