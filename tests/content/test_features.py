@@ -33,6 +33,11 @@ def test_a_batch_table_in_json_and_binary(load):
         table["hieght"]
 
 
+def test_text_in_a_local_code_page_costs_only_its_letters(load):
+    data = batched({"name": ["Cafe", "Dom"], "floors": [1, 2]}).replace(b"Cafe", "Café".encode("latin-1"))
+    assert x3drt.features(load(data)).tables[0].row(0) == {"name": "Caf\ufffd", "floors": 1}
+
+
 def test_a_damaged_property_costs_only_itself(load):
     [table] = x3drt.features(load(batched({"short": [1], "far": {"byteOffset": 99}, "good": [1, 2]}))).tables
     assert table["good"].tolist() == [1, 2]
@@ -85,6 +90,14 @@ def test_points_and_instances_have_batch_ids(load, magic, length, per):
             {"values": b"\3\x09", "arrayOffsets": np.array([0, 0, 2], "u4")},
             [[], ["home", "shop"]],
         ),
+        *(
+            (
+                {"type": "SCALAR", "componentType": "UINT8", "array": True, "noData": no_data, "default": default},
+                {"values": bytes([*no_data, 0, 5]), "arrayOffsets": np.cumsum([0, len(no_data), 2], dtype="u4")},
+                [default, [0, 5]],
+            )
+            for no_data, default in (([0], None), ([0], [7, 8, 9]), ([], [7]))
+        ),
     ],
 )
 def test_every_kind_of_property(load, definition, stored, expected):
@@ -125,6 +138,19 @@ def test_properties_of_vertices_and_of_texels(load):
     used = {"EXT_structural_metadata": {"propertyAttributes": [0], "propertyTextures": [0]}}
     gltf.shape(_HEAT=gltf.accessor([1, 2, 3], "u1"), TEXCOORD_0=np.zeros((3, 2)), extensions=used)
     assert [ids.values("heat").tolist() for ids in x3drt.features(load(gltf.glb())).ids] == [[2, 4, 6], [[10, 12]]]
+
+
+@pytest.mark.parametrize(("side", "dtype", "column"), [(2, "u1", 4), (2, "u2", 2), (3, "u1", 4), (3, "u2", 4)])
+def test_the_columns_of_small_matrices_are_padded(load, side, dtype, column):
+    gltf, stored = Gltf(), np.arange(3 * side * column, dtype=dtype).reshape(3, side, column)
+    accessor = gltf.accessor([0] * 3, dtype, stored=False, bufferView=gltf.view(stored))
+    gltf.json["accessors"][accessor]["type"] = f"MAT{side}"
+    attributes = [{"class": "house", "properties": {"strain": {"attribute": "_STRAIN"}}}]
+    definition = {"type": f"MAT{side}", "componentType": stored.dtype.name.upper()}
+    with_metadata(gltf, {"strain": definition}, propertyAttributes=attributes)
+    gltf.shape(_STRAIN=accessor, extensions={"EXT_structural_metadata": {"propertyAttributes": [0]}})
+    [ids] = x3drt.features(load(gltf.glb())).ids
+    assert ids.values("strain").tolist() == stored[..., :side].reshape(3, -1).tolist()
 
 
 def test_a_browser_gives_the_features_of_what_it_shows(load):

@@ -32,6 +32,8 @@ def base_pixels(scene):
     [
         Gltf.glb,
         Gltf.text,
+        lambda gltf: gltf.text().replace(b'"2.0"', b'"2.1", "minVersion": "2.0"'),
+        lambda gltf: gltf.text().replace(b'"mesh"', '"name": "楼房", "mesh"'.encode("gbk")),
         lambda gltf: gzip.compress(gltf.glb()),
         lambda gltf: gltf.glb() + bytes(7),
         lambda gltf: b"\xef\xbb\xbf" + gltf.text(),
@@ -173,6 +175,20 @@ def test_older_materials_keep_their_colour(load, extension):
     assert (material.baseColor, material.metallic) == ((1, 0, 0), 0)
 
 
+@pytest.mark.parametrize(
+    ("given", "extensions", "expected"),
+    [
+        ({}, {}, (0.5, 0.75, 1)),
+        ({"COLOR_0": [[0.5, 0, 0]] * 3}, {}, (0.25, 0.25, 0.75)),
+        ({}, {"KHR_materials_unlit": {}}, (0.5, 0.5, 0.5)),
+    ],
+)
+def test_lines_without_normals_show_their_base_and_emissive_colours(load, given, extensions, expected):
+    material = {"pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.5, 0.5, 1]}, "emissiveFactor": [0, 0.25, 0.75]}
+    [part] = parts_of(load(Gltf().shape(mode=3, material=material | {"extensions": extensions}, **given).glb()))
+    assert_allclose(part.mesh.colors[0] if given else part.surface.color[:3], expected)
+
+
 def test_webp(load):
     gltf = Gltf(extensionsRequired=["EXT_texture_webp"])
     image = gltf.add("images", bufferView=gltf.view(image_file(kind="WEBP", lossless=True)))
@@ -196,6 +212,16 @@ def test_ktx2(shared):
     scene = x3drt.load(shared / "corpus/tiles/native/CesiumBalloonKTX2/CesiumBalloonKTX2.glb")
     assert not scene.diagnostics.problems
     assert nodes_of(scene, "ImageTexture")[0].texture_pixels().std() > 10
+
+
+@pytest.mark.parametrize("mode", [4, 5])
+def test_draco_gives_faces_in_either_mode(load, mode):
+    gltf, square, faces = Gltf(), np.array(SQUARE, "f4"), [[0, 1, 2], [2, 1, 3]]
+    draco = {"bufferView": gltf.view(DracoPy.encode(square, faces, preserve_order=True)), "attributes": {"POSITION": 0}}
+    gltf.shape(
+        POSITION=gltf.accessor(square, stored=False), mode=mode, extensions={"KHR_draco_mesh_compression": draco}
+    )
+    assert_allclose(drawn(load(gltf.glb())), square[np.ravel(faces)], atol=1e-3)
 
 
 def test_draco(load):
@@ -304,6 +330,7 @@ def broken(kind, **changes):
         (Gltf(extensionsUsed=["KHR_gaussian_splatting"]).shape().glb(), "splats"),
         (Gltf(extensionsUsed=["EXT_primitive_voxels"]).shape(mode=2147483648).glb(), "voxels"),
         (Gltf(extensionsRequired=["ACME_warp"]).shape().glb(), "ACME_warp"),
+        (Gltf(asset={"version": "2.1", "minVersion": "2.1"}).shape().glb(), "requires glTF 2.1"),
         (Gltf().shape().glb()[:-9], "cut short"),
         (Gltf().shape(NORMAL=[[0, 0, 1]]).glb(), "NORMAL"),
         (broken("nodes", children=[0]), "own ancestor"),

@@ -48,9 +48,14 @@ def tileset(uri, transform=None, **asset):
         gzip.compress(b3dm(RTC_CENTER=CENTRE)),
         tile(b"b3dm", {}, body=model(extensions={"CESIUM_RTC": {"center": CENTRE}})),
         model(extensions={"CESIUM_RTC": {"center": CENTRE}}),
+        tile(
+            b"b3dm",
+            {"RTC_CENTER": [0, 0, CENTRE[2]]},
+            body=model(extensions={"CESIUM_RTC": {"center": [*CENTRE[:2], 0]}}),
+        ),
         composite(composite(b3dm(RTC_CENTER=CENTRE))),
     ],
-    ids=["plain", "padded", "gzip", "CESIUM_RTC", "glb", "cmpt"],
+    ids=["plain", "padded", "gzip", "CESIUM_RTC", "glb", "both", "cmpt"],
 )
 def test_the_order_is_nodes_up_axis_centre_tile_transform(load, data):
     assert_allclose(drawn(load(data, "tile")), UPRIGHT + CENTRE, rtol=0, atol=1e-6)
@@ -87,6 +92,22 @@ def test_a_photographed_tile_is_not_lit_again(load):
     photographed = Gltf().shape(TEXCOORD_0=TRIANGLE[:, :2]).glb()
     files = tile(b"b3dm", {}, body=photographed), photographed, b3dm()
     assert [parts_of(load(data))[0].surface.lit for data in files] == [False, True, True]
+
+
+def test_a_photograph_may_be_the_emissive_texture(load):
+    gltf = Gltf()
+    material = {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": gltf.texture()}}
+    gltf.shape(
+        TEXCOORD_0=TRIANGLE[:, :2], material=material | {"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}}
+    )
+    [part] = parts_of(load(tile(b"b3dm", {}, body=gltf.glb())))
+    assert part.surface.emissive == (1, 1, 1)
+    assert part.surface.emissive_layer
+
+
+def test_an_i3dm_credits_its_model(load):
+    scene = load(i3dm(model(asset={"version": "2.0", "copyright": "Tree nursery"}), POSITION=POINTS))
+    assert scene.meta == [{"name": "rights", "content": "Tree nursery"}]
 
 
 def test_an_i3dm_finds_its_model_by_a_padded_uri(load):

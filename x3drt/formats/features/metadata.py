@@ -108,8 +108,18 @@ class Schema(msgspec.Struct):
         )
         stored = read(definition, json)
         if stored.dtype == object:  # arrays that differ in length
-            return objects([self._values(row[None], definition)[0] for row in stored])
+            return self._ragged_values(stored, definition)
         return self._values(stored, definition)
+
+    def _ragged_values(self, stored: Array, definition: Property) -> Array:
+        """`noData` and `default` stand for a whole array, and need not be equally long."""
+        bare = msgspec.structs.replace(definition, default=None)
+        rows = [self._values(row[None], bare)[0] for row in stored]
+        lacking = np.array([isinstance(row, np.ma.MaskedArray) for row in rows])
+        if definition.default is None:
+            return np.ma.masked_array(objects(rows), lacking) if lacking.any() else objects(rows)
+        default = _repeated(definition, 1)[0]
+        return objects([default if absent else row for row, absent in zip(rows, lacking, strict=True)])
 
     def _values(self, stored: Array, definition: Property) -> Array:
         if definition.type == "ENUM":

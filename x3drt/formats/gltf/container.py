@@ -11,8 +11,9 @@ _CHUNK = struct.Struct("<I4s")
 
 
 def bare_json(text: bytes | memoryview) -> bytes:
-    """Without the byte-order mark and the padding that writers add."""
-    return bytes(text).removeprefix(b"\xef\xbb\xbf").rstrip(b"\0 ")
+    """Without the byte-order mark and padding. A name in a local code page loses its letters, and not the model."""
+    bare = bytes(text).removeprefix(b"\xef\xbb\xbf").rstrip(b"\0 ")
+    return bare if bare.isascii() else bare.decode(errors="replace").encode()
 
 
 def split(data: memoryview) -> tuple[bytes, memoryview | None]:

@@ -14,6 +14,8 @@ from x3drt.geometry.arrays import Array
 _decode = msgspec.json.Decoder(schema.Gltf, strict=False).decode
 _DTYPES = {code: np.dtype(name) for code, name in schema.COMPONENT_TYPES.items()}
 _FLOAT32 = _DTYPES[schema.FLOAT]
+#: A matrix's columns start on multiples of four bytes. Those that need padding for it then have four components.
+_PADDED_SIDES = {"MAT2": 2, "MAT3": 3}
 
 _READ = frozenset(
     {
@@ -78,9 +80,9 @@ class Document:
                 self._add_unstored(shape[0] * shape[1] * dtype.itemsize)
                 array = frozen(np.zeros(shape, dtype))
             else:
-                array = self._rows(accessor.bufferView, accessor.byteOffset, shape, dtype)
+                array = self._rows(accessor.bufferView, accessor.byteOffset, shape, dtype, accessor.type)
             if accessor.sparse is not None:
-                array = self._patched(array, accessor.sparse)
+                array = self._patched(array, accessor.sparse, accessor.type)
             self._arrays[index] = array
         return array
 
@@ -92,7 +94,10 @@ class Document:
         self._unstored += size
         check_unpacked(self._unstored, len(self.source.data) + sum(map(len, self._buffers.values())), self.source.url)
 
-    def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
+    def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any], kind: str = "") -> Array:
+        if kind in _PADDED_SIDES and (side := _PADDED_SIDES[kind]) * dtype.itemsize % 4:
+            padded = self._rows(view, offset, (shape[0], side * 4), dtype)
+            return frozen(padded.reshape(-1, side, 4)[..., :side].reshape(shape))
         data, size = self.view(view), shape[1] * dtype.itemsize
         stride = self.json.bufferViews[view].byteStride or size
         if stride < size or offset + stride * (shape[0] - 1) + size > len(data):
@@ -100,11 +105,12 @@ class Document:
         rows = np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
         return rows if stride == size and rows.flags.aligned else frozen(rows.copy())
 
-    def _patched(self, base: Array, sparse: schema.Sparse) -> Array:
+    def _patched(self, base: Array, sparse: schema.Sparse, kind: str) -> Array:
         where, what = sparse.indices, sparse.values
         rows = self._rows(where.bufferView, where.byteOffset, (sparse.count, 1), _DTYPES[where.componentType])
         array = base.copy()
-        array[rows[:, 0]] = self._rows(what.bufferView, what.byteOffset, (sparse.count, base.shape[1]), base.dtype)
+        shape = sparse.count, base.shape[1]
+        array[rows[:, 0]] = self._rows(what.bufferView, what.byteOffset, shape, base.dtype, kind)
         return frozen(array)
 
     def _slice(self, part: schema.BufferView | schema.Meshopt) -> memoryview:
@@ -125,6 +131,8 @@ class Document:
         if version[:1] != "2":
             cure = "; gltf-pipeline or `3d-tiles-tools upgrade` converts it" if version < "2" else ""
             raise self.source.error(f"glTF {version} is not read, only glTF 2{cure}")
+        if str(header.asset.minVersion) > "2.0.0":
+            raise self.source.error(f"it requires glTF {header.asset.minVersion}, and only 2.0 is read")
         for name in header.extensionsUsed:
             if name in _NO_MESH:
                 raise self.source.error(f"{_NO_MESH[name]} ({name}) are not read")

@@ -34,8 +34,8 @@ def vertex_fields(vertices: Vertices, look: Look) -> dict[str, Any]:
     if "NORMAL" in attributes:
         fields["normal"] = Normal.from_values({"vector": vertices.floats("NORMAL", 3)})
     if "COLOR_0" in attributes:
-        fields["color"] = color_node(_tinted(vertices.floats("COLOR_0", 3, 4), look.tint))
-    if vertices.primitive.mode >= schema.TRIANGLES and (look.placements or "TEXCOORD_0" in attributes):
+        fields["color"] = color_node(_tinted(vertices.floats("COLOR_0", 3, 4), look.tint, look.glow))
+    if vertices.mode >= schema.TRIANGLES and (look.placements or "TEXCOORD_0" in attributes):
         sets = tuple(_coordinates(vertices, one, at) for at, one in enumerate(look.placements or _FIRST_SET))
         fields["texCoord"] = sets[0] if len(sets) == 1 else MultiTextureCoordinate.from_values({"texCoord": sets})
     return fields
@@ -46,7 +46,7 @@ def color_node(colors: Array) -> Node:
 
 
 def geometry_node(vertices: Vertices, fields: dict[str, Any], solid: bool) -> Node:
-    mode, indices = vertices.primitive.mode, vertices.indices
+    mode, indices = vertices.mode, vertices.indices
     if mode == schema.POINTS:
         return PointSet.from_values(dict(fields))
     if mode == schema.TRIANGLES and indices is None:
@@ -62,11 +62,13 @@ def geometry_node(vertices: Vertices, fields: dict[str, Any], solid: bool) -> No
     )
 
 
-def _tinted(colors: Array, tint: schema.Vec4) -> Array:
-    if tint == schema.WHITE:
+def _tinted(colors: Array, tint: schema.Vec4, glow: schema.Vec3 | None) -> Array:
+    if tint == schema.WHITE and glow is None:
         return colors
     tinted = np.tile(np.array(tint[: colors.shape[1] if tint[3] == 1 else 4], np.float32), (len(colors), 1))
     tinted[:, : colors.shape[1]] *= colors
+    if glow is not None:
+        tinted[:, :3] = np.minimum(tinted[:, :3] + glow, 1)
     return frozen(tinted)
 
 

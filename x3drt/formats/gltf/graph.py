@@ -105,15 +105,16 @@ class Graph:
         self, primitive: schema.Primitive, weights: tuple[float, ...], skin: int | None
     ) -> dict[str, Any]:
         attributes, vertices = primitive.attributes, Vertices(self.document, primitive)
-        if weights or skin is not None:
+        if any(weights) or skin is not None:
             self._deform(vertices, weights, skin)
         vertices.drop_point_indices()
         triangles = primitive.mode >= schema.TRIANGLES
         # A tile with a texture and no normals is a photograph, whose light is in it already.
-        lit = "NORMAL" in attributes or (triangles and not (self._in_tile and "TEXCOORD_0" in attributes))
+        photograph = self._in_tile and "TEXCOORD_0" in attributes
+        lit = "NORMAL" in attributes or (triangles and (not photograph or self.materials.glows(primitive.material)))
         look = self.materials.look(primitive.material, lit, "COLOR_0" in attributes)
         # Many primitives may index into one large set of vertices.
-        key = triangles, look.placements, "COLOR_0" in attributes and look.tint, *attributes.items()
+        key = triangles, look.placements, "COLOR_0" in attributes and (look.tint, look.glow), *attributes.items()
         shared = not (vertices.own or primitive.targets)
         fields = self._vertex_fields.get(key) if shared else None
         if fields is None:

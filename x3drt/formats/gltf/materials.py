@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from x3drt.components.shape import Appearance, PhysicalMaterial, UnlitMaterial
 from x3drt.formats.gltf import schema
@@ -21,6 +22,8 @@ class Look(NamedTuple):
     placements: tuple[Placement, ...]
     #: To multiply vertex colours by: in X3D they replace the material's colour, and in glTF they tint it.
     tint: schema.Vec4
+    #: To add to vertex colours, where nothing is lit.
+    glow: schema.Vec3 | None
     solid: bool
 
 
@@ -44,6 +47,9 @@ class Materials:
             look = self._made[index, lit, has_colors] = self._make(material, lit, has_colors)
         return look
 
+    def glows(self, index: int | None) -> bool:
+        return index is not None and _emission(self._document.json.materials[index]) is not None
+
     def _make(self, material: schema.Material, lit: bool, has_colors: bool) -> Look:
         surface = _surface(material)
         color = schema.WHITE if has_colors else surface.baseColorFactor
@@ -51,18 +57,22 @@ class Materials:
         placements: list[Placement] = []
         if material.name:
             fields["def_name"] = material.name
+        glow = None
         if lit and material.extensions.KHR_materials_unlit is None:
             fields["baseColor"] = color[:3]
             self._add_texture(fields, "baseTexture", surface.baseColorTexture, placements)
             self._add_lighting(fields, material, surface, placements)
             node: object = PhysicalMaterial.from_values(fields)
         else:
-            fields["emissiveColor"] = color[:3]
+            glow = None if material.emissiveTexture else _emission(material)
+            fields["emissiveColor"] = (
+                color[:3] if glow is None else tuple(np.minimum(np.add(color[:3], glow), 1).tolist())
+            )
             self._add_texture(fields, "emissiveTexture", surface.baseColorTexture, placements)
             node = UnlitMaterial.from_values(fields)
         mode = material.alphaMode if material.alphaMode in ("MASK", "BLEND") else "OPAQUE"
         appearance = Appearance.from_values({"material": node, "alphaMode": mode, "alphaCutoff": material.alphaCutoff})
-        return Look(appearance, tuple(placements), surface.baseColorFactor, not material.doubleSided)
+        return Look(appearance, tuple(placements), surface.baseColorFactor, glow, not material.doubleSided)
 
     def _add_lighting(
         self,
@@ -74,9 +84,8 @@ class Materials:
         fields["metallic"], fields["roughness"] = surface.metallicFactor, surface.roughnessFactor
         if surface.metallicRoughnessTexture:
             self._add_texture(fields, "metallicRoughnessTexture", surface.metallicRoughnessTexture, placements)
-        if material.emissiveFactor:
-            strength = material.extensions.KHR_materials_emissive_strength.emissiveStrength
-            fields["emissiveColor"] = tuple(min(value * strength, 1.0) for value in material.emissiveFactor)
+        if emission := _emission(material):
+            fields["emissiveColor"] = emission
             self._add_texture(fields, "emissiveTexture", material.emissiveTexture, placements)
         if material.normalTexture:
             fields["normalScale"] = material.normalTexture.scale
@@ -96,6 +105,14 @@ class Materials:
             fields[name] = texture
             if mapping := mapping_name(placements.index(placement)):
                 fields[name + "Mapping"] = mapping
+
+
+def _emission(material: schema.Material) -> schema.Vec3 | None:
+    factor, extensions = material.emissiveFactor, material.extensions
+    if not factor or not any(factor) or extensions.KHR_materials_unlit is not None:
+        return None
+    red, green, blue = (min(part * extensions.KHR_materials_emissive_strength.emissiveStrength, 1.0) for part in factor)
+    return red, green, blue
 
 
 def _surface(material: schema.Material) -> schema.MetallicRoughness:

@@ -25,6 +25,7 @@ class Part(Struct, frozen=True, gc=False):
 
 class Asset(Part, frozen=True):
     version: str | float = "2.0"
+    minVersion: str | float = "2.0"
     copyright: Any = None
 
 

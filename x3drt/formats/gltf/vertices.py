@@ -9,17 +9,19 @@ from x3drt.geometry.arrays import Array
 
 
 class Vertices:
-    __slots__ = ("count", "document", "indices", "own", "primitive")
+    __slots__ = ("count", "document", "indices", "mode", "own", "primitive")
 
     def __init__(self, document: Document, primitive: schema.Primitive) -> None:
         self.document, self.primitive = document, primitive
         #: Attributes that are not as their accessors have them: decompressed, picked out or deformed.
         self.own: dict[str, Array] = {}
-        indices = None
+        indices, self.mode = None, primitive.mode
         if draco := primitive.extensions.KHR_draco_mesh_compression:
             from x3drt.formats.gltf.compression import decode_draco
 
             self.own, indices = decode_draco(document.view(draco.bufferView), draco.attributes)
+            if indices is not None and self.mode == schema.TRIANGLE_STRIP:
+                self.mode = schema.TRIANGLES  # Draco gives faces, whatever went in
         elif primitive.indices is not None:
             indices = document.array(primitive.indices)
         #: Flat int32, or None for the vertices in order.
@@ -44,7 +46,7 @@ class Vertices:
 
     def drop_point_indices(self) -> None:
         """A PointSet has no indices, so it gets the points that they name."""
-        if self.primitive.mode == schema.POINTS and self.indices is not None:
+        if self.mode == schema.POINTS and self.indices is not None:
             self.own = {name: frozen(self.array(name)[self.indices]) for name in self.primitive.attributes}
             self.count, self.indices = len(self.indices), None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import add
 from typing import TYPE_CHECKING
 
 from x3drt.components.shape import X3DShapeNode
@@ -32,7 +33,10 @@ def read_tile_content(source: Source) -> Scene:
 
 def _read_batched(source: Source, tile: TileParts) -> Content:
     table, graph = FeatureTable(tile, "BATCH_LENGTH"), Graph(Document(source, tile.body))
-    content = model_content(graph, source.up_axis or "Y", table.vector("RTC_CENTER") or earth_centre(graph))
+    centre, inner = table.vector("RTC_CENTER"), earth_centre(graph)
+    content = model_content(
+        graph, source.up_axis or "Y", tuple(map(add, centre, inner)) if centre and inner else centre or inner
+    )
     if table.count:
         content.feature_readers.append(partial(_features, source, tile, table, graph))
     return content
@@ -49,8 +53,10 @@ def _read_instanced(source: Source, tile: TileParts) -> Content:
     graph = Graph(Document(model, tile.body if uri is None else memoryview(model.data)))
     if graph.routes:
         graph.document.warn("the model of an i3dm is not animated")
-    shapes, centre = instanced_shapes(table, placed(graph.roots, source.up_axis or "Y", earth_centre(graph)))
-    return Content(placed(shapes, "", centre.tolist()), [], [partial(_features, source, tile, table, shapes)])
+    one = model_content(graph, source.up_axis or "Y", earth_centre(graph))
+    shapes, centre = instanced_shapes(table, one.nodes)
+    features = partial(_features, source, tile, table, shapes)
+    return Content(placed(shapes, "", centre.tolist()), [], [features], one.rights)
 
 
 def _read_points(source: Source, tile: TileParts) -> Content:
