@@ -242,3 +242,19 @@ def test_content_that_lacks_its_container_field_is_pointed_out(tmp_path, error, 
     scene, browser, _ = open_scene(tmp_path / "scene.x3d")
     browser.settle(FAR)
     assert ['needs containerField="content"' in str(problem) for problem in scene.diagnostics.problems] == [True]
+
+
+def test_workers_do_not_run_far_ahead_of_the_uploads(tmp_path):
+    for number in range(200):
+        (tmp_path / f"{number}.x3d").write_text(x3d("<Shape><Box/></Shape>"))
+    (tmp_path / "all.x3d").write_text(x3d("".join(f"""<Inline url='"{number}.x3d"'/>""" for number in range(200))))
+    jobs, settings = HeldJobs(), x3drt.PagerSettings(upload_time=0)
+    _, browser, _ = open_scene(tmp_path / "all.x3d", executor=jobs, settings=settings)
+    finished = 0
+    for _ in range(250):
+        browser.update(time=0)
+        while jobs.jobs:
+            jobs.finish(0)
+            finished += 1
+        assert finished - browser.world.pager.files_loaded < 30
+    assert browser.world.pager.files_loaded == 200

@@ -35,14 +35,16 @@ class _Tracks:
     """The keys and knots of many interpolators, end to end. Those with none are left out, and send nothing."""
 
     def __init__(self, nodes: Batch["X3DInterpolatorNode"]) -> None:
-        self.usable = np.array([node.key_count() > 0 for node in nodes])
-        self.nodes = Batch(compress(nodes, self.usable))
+        counts = [node.key_count() for node in nodes]
+        self.usable = np.array(counts, bool)
+        self.nodes, counts = Batch(compress(nodes, counts)), list(filter(None, counts))
         if not self.nodes:
             return
-        counts = [node.key_count() for node in self.nodes]
         self._last = np.cumsum(counts) - 1
         self.first = self._last + 1 - counts
-        self._keys = np.nan_to_num(np.concatenate([node.key[: node.key_count()] for node in self.nodes]))
+        self._keys = np.nan_to_num(
+            np.concatenate([node.key[:count] for node, count in zip(self.nodes, counts, strict=True)])
+        )
         # Complex numbers sort by their real part first, so one search finds each node's place among its own keys.
         self._rows = np.arange(len(counts))
         self._sorted = np.maximum.accumulate(self._rows.repeat(counts) + 1j * self._keys.astype(np.float64))

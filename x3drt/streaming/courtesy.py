@@ -7,8 +7,10 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-#: Seconds: until a frame gets the GIL back from a worker, and the longest that a worker stands aside.
-_SWITCH_INTERVAL, _LONGEST_WAIT = 0.0002, 0.02
+#: Seconds: until a frame gets the GIL back from a worker, and the longest that a worker stands aside for one.
+_SWITCH_INTERVAL, _LONGEST_WAIT = 0.0002, 0.05
+#: The update and the drawing each take a turn, with no gap between them.
+_TURNS = 2
 #: A full collection stops a large scene for tenths of a second. It waits for this many times as many new objects.
 _PATIENCE = 100
 
@@ -39,8 +41,9 @@ class Courtesy:
 
     def give_way(self) -> None:
         """For a worker, between two steps of its job."""
-        if not self._free.is_set() and threading.get_ident() != self._holder:
-            self._free.wait(_LONGEST_WAIT)
+        for _ in range(_TURNS):
+            if not self._free.is_set() and threading.get_ident() != self._holder:
+                self._free.wait(_LONGEST_WAIT)
 
     def put_off_collections(self, wanted: bool) -> None:
         if wanted and self._restore is None:

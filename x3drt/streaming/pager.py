@@ -25,6 +25,8 @@ IDLE, QUEUED, LOADING, LOADED, FAILED = LoadState
 #: Evicting stops this far below the budget, so that it does not run again in the next frame.
 _LOW_WATER = 0.9
 MOST_LEISURE = 96
+#: Decoded files that may wait for their upload, times `leisure`. More would only take memory, and time from frames.
+_BACKLOG = 16
 
 
 class Pager:
@@ -152,6 +154,7 @@ class Pager:
                 self._take_in(ticket, outcome)
             if time.perf_counter() > deadline:
                 break
+        self._start_jobs()
 
     def trim(self, pinned: Collection[Loadable]) -> None:
         """Evicts cached content, but for the pinned nodes', until memory is within the budget."""
@@ -173,7 +176,8 @@ class Pager:
 
     def _start_jobs(self) -> None:
         with self._lock:
-            while self._queue and self._loading < self.settings.workers:
+            room = _BACKLOG * self.leisure
+            while self._queue and self._loading < self.settings.workers and len(self._finished) < room:
                 while self._first and self._first[-1] not in self._queue:
                     self._first.pop()
                 ticket = self._first.pop() if self._first else next(iter(self._queue))
