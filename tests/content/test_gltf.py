@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import x3drt
-from tests.support.models import QUARTERS, TRIANGLE, Gltf, drawn, image_file, nodes_of, parts_of
+from tests.support.models import QUARTERS, TRIANGLE, Gltf, drawn, image_file, nodes_of, parts_of, tile
 
 UV = [[0, 0], [1, 0], [0, 0.25]]
 SQUARE = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]
@@ -301,6 +301,92 @@ def test_morph_weights_are_animated_for_one_node_alone(load):
     keys = {"input": gltf.accessor([0, 2]), "output": gltf.accessor([0, 0, 1, 0.5])}
     gltf.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": {"node": 0, "path": "weights"}}])
     assert sorted(drawn(load(gltf.glb()), time=1)[::3].tolist()) == [[-1, 0, 4], [0, 0, 0]]
+
+
+def test_morphing_points_follow_their_indices(load):
+    gltf = Gltf()
+    gltf.shape(mode=0, indices=[2, 0], targets=[{"POSITION": gltf.accessor([[0, 0, 2], [0, 0, 4], [0, 0, 6]])}])
+    play(gltf, 0, "weights", [0, 1])
+    assert_allclose(drawn(load(gltf.glb()), time=1), [[0, 2, 3], [0, 0, 1]])
+
+
+def play(gltf, node, path, values, seconds=2, **more):
+    keys = {"input": gltf.accessor([0, seconds]), "output": gltf.accessor(values)}
+    gltf.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": {"node": node, "path": path}}], **more)
+
+
+def limb():
+    """Node 1 holds joints 2 and 3. The corner on the X axis follows joint 3, and the others joint 2."""
+    gltf = Gltf()
+    gltf.shape(
+        {"skin": gltf.add("skins", joints=[2, 3])},
+        NORMAL=[[1, 0, 0]] * 3,
+        JOINTS_0=gltf.accessor([[0, 0, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]], "u1"),
+        WEIGHTS_0=[[1, 0, 0, 0]] * 3,
+        targets=[{"POSITION": gltf.accessor([[2, 0, 0]] * 3)}],
+    )
+    gltf.json["nodes"] += [{"children": [2, 3]}, {}, {"translation": [0, 0, 5]}]
+    return gltf
+
+
+@pytest.mark.parametrize(
+    ("node", "path", "values", "corner", "normal"),
+    [
+        (
+            3,
+            "rotation",
+            [[0, 0, 0, 1], [0, 0, -math.sin(1), -math.cos(1)]],
+            (math.cos(0.5), math.sin(0.5), 5),
+            (math.cos(0.5), math.sin(0.5), 0),
+        ),
+        (1, "scale", [[1, 1, 1], [5, 5, 5]], (2, 0, 10), (1, 0, 0)),
+        (0, "weights", [0, 1], (1.5, 0, 5), (1, 0, 0)),
+    ],
+    ids=["joint", "ancestor", "morph"],
+)
+def test_a_skin_is_animated(load, node, path, values, corner, normal):
+    play(gltf := limb(), node, path, values)
+    scene = load(gltf.glb())
+    assert_allclose(drawn(scene, time=0.5)[1], corner, atol=1e-5)
+    assert_allclose(nodes_of(scene, "Normal")[0].vector[1], normal, atol=1e-5)
+
+
+def test_one_animation_of_a_skin_plays_at_a_time_and_a_huge_one_not_at_all(load):
+    gltf = limb()
+    for node, name, seconds in ((3, "Ages", 1e6), (2, "Walk", 2), (1, "Run", 2)):
+        play(gltf, node, "translation", [[0, 0, 0], [0, 0, 8]], seconds, name=name)
+    scene = load(gltf.glb())
+    assert (scene["Walk"].enabled, scene["Run"].enabled) == (True, False)
+    assert drawn(scene, time=1)[:, 2].tolist() == [4, 5, 4]
+    assert "too large" in str(scene.diagnostics.problems[0])
+
+
+def lighted(*lights):
+    """The lights hang 4 m in front of the triangle, in a frame of twice the scale."""
+    gltf = Gltf(extensions={"KHR_lights_punctual": {"lights": lights}}, extensionsRequired=["KHR_lights_punctual"])
+    for index in range(len(lights)):
+        gltf.add("nodes", translation=[0, 0, 4], scale=[2, 2, 2], extensions={"KHR_lights_punctual": {"light": index}})
+    return gltf.shape(material={"pbrMetallicRoughness": {"metallicFactor": 0}}).glb()
+
+
+def test_lights_keep_their_reach_and_are_dimmed_together(load):
+    spot = {"type": "spot", "intensity": 1600, "range": 10, "spot": {"innerConeAngle": 0.25}}
+    scene = load(lighted(spot, {"type": "point", "intensity": 800}, {"type": "directional", "intensity": 10}))
+    [spot], [point], [sun] = (nodes_of(scene, kind + "Light") for kind in ("Spot", "Point", "Directional"))
+    assert (spot.radius, spot.attenuation, spot.beamWidth) == (5, (0, 0, 4), 0.25)
+    assert spot.cutOffAngle == pytest.approx(math.pi / 4)
+    assert_allclose([spot.intensity, point.intensity, sun.intensity], np.array([16, 8, 0.1]) * math.pi, 1e-6)
+    assert not scene.diagnostics.problems
+
+
+@pytest.mark.parametrize("kind", ["directional", "point", "spot"])
+def test_a_light_shines_on_the_whole_model_unless_that_is_a_tile(load, kind):
+    data = lighted({"type": kind, "color": [1, 0, 0], "intensity": 8})
+    camera = x3drt.Camera(position=(0.25, 0.5, 1), direction=(0, 0, -1), up=(0, 1, 0), fovy=0.1, size=(8, 8))
+    with x3drt.Browser(load(data)) as browser:
+        red, green, _, _ = browser.render(camera).color[4, 4].tolist()
+    assert red > green + 10
+    assert not nodes_of(load(tile(b"b3dm", {}, body=data)), kind.title() + "Light")
 
 
 def test_a_camera_becomes_a_viewpoint(load):

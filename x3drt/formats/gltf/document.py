@@ -23,11 +23,11 @@ _READ = frozenset(
         *("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"),
         *("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif"),
         *("KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness"),
-        *("EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata"),
+        *("KHR_lights_punctual", "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata"),
     }
 )
 #: A model that requires one of these still shows well without it.
-_LOOKS_ONLY = ("KHR_materials_", "KHR_lights_", "KHR_techniques_", "KHR_blend", "CESIUM_primitive_outline")
+_LOOKS_ONLY = ("KHR_materials_", "KHR_techniques_", "KHR_blend", "CESIUM_primitive_outline")
 #: Content of these kinds is no mesh, whether or not the file calls the extension required.
 _NO_MESH = {"KHR_gaussian_splatting": "Gaussian splats", "EXT_primitive_voxels": "voxels"}
 

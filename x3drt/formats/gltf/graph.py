@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from x3drt.components.grouping import Transform
 from x3drt.components.shape import InstancedShape, Shape, X3DShapeNode
@@ -14,8 +16,10 @@ from x3drt.formats.gltf.document import Document
 from x3drt.formats.gltf.geometry import geometry_node, vertex_fields
 from x3drt.formats.gltf.materials import Materials
 from x3drt.formats.gltf.vertices import Vertices
-from x3drt.geometry.arrays import Floats
 from x3drt.geometry.rotations import axis_angle_from_quaternion
+
+if TYPE_CHECKING:
+    from x3drt.formats.gltf.lights import Lights
 
 
 class Origin(NamedTuple):
@@ -71,6 +75,8 @@ class Graph:
             from x3drt.formats.gltf.cameras import viewpoints
 
             made += viewpoints(self._json.cameras[node.camera])
+        if node.extensions.KHR_lights_punctual and not self._in_tile:
+            made.append(self._lights.at(index))
         for child in node.children:
             made += self._node(child)
         if node.name:
@@ -127,13 +133,21 @@ class Graph:
     def _deform(self, vertices: Vertices, weights: tuple[float, ...], skin: int | None) -> None:
         from x3drt.formats.gltf import deformation
 
-        deformation.morph(vertices, weights)
+        posed = deformation.morphed(vertices, np.array([weights if any(weights) else ()]))
         if skin is not None:
-            deformation.bend(vertices, deformation.joint_matrices(self.document, self._json.skins[skin], self._world))
+            joints = deformation.joint_matrices(self.document, self._json.skins[skin], self.hierarchy)
+            posed |= deformation.bent(vertices, joints, posed)
+        vertices.own |= {name: frozen(frames[0]) for name, frames in posed.items()}
 
     @cached_property
-    def _world(self) -> Floats:
-        return poses.world_matrices(self._json.nodes)
+    def hierarchy(self) -> poses.Hierarchy:
+        return poses.Hierarchy(self._json.nodes)
+
+    @cached_property
+    def _lights(self) -> "Lights":
+        from x3drt.formats.gltf.lights import Lights
+
+        return Lights(self._json, self.hierarchy)
 
     def _instance_fields(self, instancing: schema.Instancing) -> dict[str, Any]:
         fields: dict[str, Any] = {}

@@ -1,6 +1,6 @@
 """Where glTF nodes stand, as the fields of Transforms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -42,25 +42,39 @@ def transform_fields(nodes: Sequence[schema.Node]) -> list[dict[str, Any]]:
     return poses
 
 
-def world_matrices(nodes: Sequence[schema.Node]) -> Floats:
-    """(n, 4, 4), from each node's frame to the model's."""
-    matrices = np.array([_local_matrix(node) for node in nodes])
-    waiting = set(range(len(nodes))).difference(*(node.children for node in nodes))
-    placed = set(waiting)
-    while waiting:
-        parent = waiting.pop()
-        for child in set(nodes[parent].children) - placed:
-            matrices[child] = matrices[parent] @ matrices[child]
-            placed.add(child)
-            waiting.add(child)
-    return matrices
+class Hierarchy:
+    """Where nodes stand in the model. `moves` has, for what is animated, a row of values for each of some frames."""
 
+    def __init__(
+        self, nodes: Sequence[schema.Node], moves: Mapping[schema.ChannelTarget, Floats] | None = None
+    ) -> None:
+        self._nodes, self._moves = nodes, moves or {}
+        self._parents = {child: index for index, node in enumerate(nodes) for child in node.children}
+        self._matrices: dict[int, Floats] = {}
 
-def _local_matrix(node: schema.Node) -> Floats:
-    if node.matrix and node.matrix != _IDENTITY:
-        return transforms.from_flat(node.matrix)
-    linear = matrix_from_quaternion(node.rotation or _NO_TURN) * (node.scale or 1)
-    return transforms.affine(linear, node.translation or (0, 0, 0))
+    def matrix(self, index: int) -> Floats:
+        """From the node's frame to the model's: (4, 4), or (frames, 4, 4) if it or an ancestor moves."""
+        if index not in self._matrices:
+            parent, local = self._parents.get(index), self._local(index)
+            self._matrices[index] = local if parent is None else self.matrix(parent) @ local
+        return self._matrices[index]
+
+    def with_ancestors(self, indices: Iterable[int]) -> set[int]:
+        found, more = set[int](), set(indices)
+        while more:
+            found |= more
+            more = {self._parents.get(index, index) for index in more} - found
+        return found
+
+    def _local(self, index: int) -> Floats:
+        node = self._nodes[index]
+        if node.matrix and node.matrix != _IDENTITY:
+            return transforms.from_flat(node.matrix)
+        translation, rotation, scale = (
+            np.asarray(self._moves.get(schema.ChannelTarget(path, index), getattr(node, path) or default))
+            for path, default in (("translation", (0, 0, 0)), ("rotation", _NO_TURN), ("scale", (1, 1, 1)))
+        )
+        return transforms.affine(matrix_from_quaternion(rotation) * scale[..., None, :], translation)
 
 
 # One call serves a whole file, and the tiles of a tileset mostly repeat one another's turns.

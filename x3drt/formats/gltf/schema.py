@@ -1,5 +1,6 @@
 """The parts of glTF's JSON that are read. Decoding into these checks the types and skips all else."""
 
+import math
 from typing import Annotated, Any
 
 from msgspec import Meta, Raw, Struct, field
@@ -216,7 +217,12 @@ class Instancing(Part, frozen=True):
     attributes: dict[str, Index] = {}
 
 
+class LightUse(Part, frozen=True):
+    light: Index
+
+
 class NodeExtensions(Part, frozen=True):
+    KHR_lights_punctual: LightUse | None = None
     EXT_mesh_gpu_instancing: Instancing | None = None
     EXT_instance_features: FeatureIdSets = FeatureIdSets()
 
@@ -286,7 +292,25 @@ class Centre(Part, frozen=True):
     center: Vec3
 
 
+class Cone(Part, frozen=True):
+    innerConeAngle: float = 0.0
+    outerConeAngle: float = math.pi / 4
+
+
+class Light(Part, frozen=True):
+    type: str
+    color: Vec3 = (1.0, 1.0, 1.0)
+    intensity: float = 1.0
+    range: float | None = None
+    spot: Cone = Cone()
+
+
+class LightList(Part, frozen=True):
+    lights: tuple[Light, ...] = ()
+
+
 class RootExtensions(Part, frozen=True):
+    KHR_lights_punctual: LightList = LightList()
     CESIUM_RTC: Centre | None = None
     #: Left as text until somebody asks for features.
     EXT_structural_metadata: Raw = field(default_factory=Raw)

@@ -44,11 +44,15 @@ class Vertices:
         normalized = self.document.json.accessors[self.primitive.attributes[name]].normalized
         return as_floats(array, normalized or name.startswith("COLOR"))
 
-    def drop_point_indices(self) -> None:
+    @property
+    def picked_points(self) -> Array | None:
         """A PointSet has no indices, so it gets the points that they name."""
-        if self.mode == schema.POINTS and self.indices is not None:
-            self.own = {name: frozen(self.array(name)[self.indices]) for name in self.primitive.attributes}
-            self.count, self.indices = len(self.indices), None
+        return self.indices if self.mode == schema.POINTS else None
+
+    def drop_point_indices(self) -> None:
+        if (picked := self.picked_points) is not None:
+            self.own = {name: frozen(self.array(name)[picked]) for name in self.primitive.attributes}
+            self.count, self.indices = len(picked), None
 
     def _stored(self, name: str) -> Array:
         return self.own[name] if name in self.own else self.document.array(self.primitive.attributes[name])
