@@ -17,7 +17,7 @@ figure = Figure((9, 0.8 + 0.27 * len(rows)), layout="constrained")
 axes = figure.subplots()
 colours = ["#2a7ab0" if ratio >= 1 else "#c8553d" for ratio in ratios]
 axes.bar_label(axes.barh(works, [ratio - 1 for ratio in ratios], left=1, color=colours), labels, padding=3)
-axes.set(xscale="log", xlabel="times as fast as the best peer", xlim=(min(0.5, min(ratios) / 2), max(ratios) * 3))
+axes.set(xscale="log", xlabel="times as fast as the best peer", xlim=(min(0.5, min(ratios) / 3), max(ratios) * 3))
 axes.axvline(1, color="black", linewidth=0.8)
 axes.margins(y=0.01)
 axes.invert_yaxis()
