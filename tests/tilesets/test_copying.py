@@ -1,7 +1,9 @@
 """Which files a conversion reads and writes, and what is left when it cannot finish."""
 
 import gzip
+import json
 import threading
+from base64 import b64encode
 
 import pytest
 
@@ -225,3 +227,50 @@ def test_a_uri_that_leads_nowhere_is_reported_and_comes_back(tmp_path, uri):
     convert(tmp_path / "x3d/scene.x3d", tmp_path / "back/tileset.json")
     assert read(tmp_path / "back/tileset.json") == read(source)
     assert (tmp_path / "back/a.glb").is_file()
+
+
+def embedded(content):
+    return "data:;base64," + b64encode(content if isinstance(content, bytes) else json.dumps(content).encode()).decode()
+
+
+def write_embedding(folder):
+    put(folder / "tiles/a.glb", ground("r0").glb())
+    put(folder / "b.bin", (model := ground("r1")).binary)
+    put(folder / "sub/0.0.0.subtree", subtree([0], [[0]], False))
+    put(folder / "c0.glb", ground("r2").glb())
+    inner = holding("tiles/a.glb", embedded(model.text("b.bin")))
+    inner["root"]["children"].append(tile("c{level}.glb", implicitTiling=tiling()))
+    return put(folder / "tileset.json", holding(embedded(inner)))
+
+
+def test_the_files_that_a_data_uri_names_are_copied(tmp_path):
+    source = write_embedding(tmp_path / "in")
+    back = there_and_back(source, tmp_path)
+    assert read(back / "tileset.json") == read(source)
+    assert files(back) | {"tileset.json": b""} == files(source.parent) | {"tileset.json": b""}
+    assert len(shown(tmp_path / "moved/scene.x3d")) == 3
+
+
+@pytest.mark.parametrize("name", ["out.glb", "tileset.json"])
+def test_a_part_is_cut_from_a_tileset_in_a_data_uri(tmp_path, name):
+    assert not convert(write_embedding(tmp_path / "in"), tmp_path / "out" / name, detail=0.1).missing
+    out = tmp_path / "out" / name
+    assert (len(drawn(x3drt.load(out))) // 6 if name == "out.glb" else len(shown(out))) == 3
+
+
+def test_a_file_that_cannot_keep_its_name_in_a_data_uri_is_reported(tmp_path):
+    write_land(tmp_path / "in/land", depth=0)
+    source = put(tmp_path / "in/tileset.json", holding(embedded(holding("land/tileset.json"))))
+    assert not convert(source, tmp_path / "copy/tileset.json").missing
+    assert shown(tmp_path / "copy/tileset.json") == ["land/r.glb"]
+    [missing] = convert(source, tmp_path / "x3d/scene.x3d").missing
+    assert "a data: URI names it" in str(missing)
+
+
+def test_inlines_of_tilesets_in_data_uris_become_one_tileset(tmp_path):
+    for name in ("r0", "r1"):
+        put(tmp_path / f"in/{name}.glb", ground(name).glb())
+    inlines = "".join(f'Inline {{ url "{embedded(holding(name))}" }}' for name in ("r0.glb", "r1.glb"))
+    source = put(tmp_path / "in/scene.wrl", f"#VRML V2.0 utf8\n{inlines}".encode())
+    assert not convert(source, tmp_path / "out/tileset.json").missing
+    assert shown(tmp_path / "out/tileset.json") == ["r0.glb", "r1.glb"]

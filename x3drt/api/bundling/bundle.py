@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from x3drt.api.bundling import paths
+from x3drt.api.bundling.embedded import named_within
 from x3drt.api.bundling.folder import Claim, Output
 from x3drt.api.bundling.store import Asset, Store
 from x3drt.components.implicit_tiling import Address, ImplicitTiling, fill_template, templates
@@ -41,6 +42,8 @@ class Reference:
     uri: str = ""
     #: A scene that the conversion has made, in place of files.
     scene: Scene | None = None
+    #: It lies within a `data:` URI, where nothing else can be written in its place.
+    fixed: bool = False
 
 
 @dataclass(slots=True)
@@ -89,6 +92,8 @@ class Draft:
         if reference is None:
             files: _Files = [] if urls.is_data(text) or not text else [(None, self._request(text, base))]
             reference = self._by_text[base, text, original] = self._add(base, text, files, original)
+            if urls.is_data(text):
+                self._refer_within(text, base or self.base)
         self._by_node[node] = reference, tail
 
     def refer_to_made(self, node: Node, name: str, made: Asset | Scene) -> None:
@@ -119,6 +124,16 @@ class Draft:
                     add(0 if which is None else which + 1, cell.address)
         for (node, template), found in zip(named, files, strict=True):
             self._by_node[node] = self._add(node.source_url, template, found, original_of(node, template)), ""
+
+    def _refer_within(self, uri: str, base: str) -> None:
+        first = len(self.references)
+        for named in named_within(uri, base, self.store):
+            if isinstance(named, Tile):
+                self.refer_to_implicit(named)
+            elif not paths.is_absolute(named):
+                self._add(self.base, named, [(None, self._request(named, base))], "")
+        for reference in self.references[first:]:
+            reference.fixed = True
 
     def _subtree(self, asset: Asset | None, tiling: ImplicitTiling, address: Address) -> Subtree | None:
         try:
@@ -176,6 +191,8 @@ class Bundle:
                 self._store.diagnostics.report(Severity.MISSING, message, Place(asset.url))
         converted = assets[0][0] is None and draft.converts(assets[0][1])
         for uri in _candidates(reference, assets, folder, self._store, draft.name_of_converted if converted else str):
+            if reference.fixed and uri != reference.text:
+                break
             place = paths.place_of(folder, uri)
             if converted and place and self._output.claim([(place, self._store.key(assets[0][1].url), None)]):
                 self._queue(place, draft, assets[0][1])
@@ -187,6 +204,8 @@ class Bundle:
                 self._store.diagnostics.report(Severity.WARNING, message, Place(draft.scene.url), once=message)
                 return uri
         message = "cannot be copied: it needs files that cannot be given their names"
+        if reference.fixed:
+            message = "cannot be copied: a data: URI names it, and it cannot keep that name"
         self._store.diagnostics.report(Severity.MISSING, message, Place(assets[0][1].url))
         return reference.text
 

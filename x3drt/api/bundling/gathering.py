@@ -92,25 +92,26 @@ class Gatherer:
         if asset is None or (is_tile_file(single) and not (open_tilesets and is_tileset)):
             found.files.append(placed._replace(node=single))
             return []
+        name = text if urls.is_data(text) else asset.url  # a data: URI's asset has the URL of the file around it
         try:
-            if asset.url in placed.within:
+            if name in placed.within:
                 raise X3DError("includes itself, directly or through other files", Place(asset.url))
             limits.INLINE_NESTING.check(len(placed.within), Place(asset.url))
-            nodes, leads = self._read(asset)
+            nodes, leads = self._read(name, asset)
         except X3DError as error:
             self._store.diagnostics.leave_out(error)
             return []
         if not urls.is_data(text):
             self._lineage.enter(asset.url, inline.source_url, leads)
-        return [Placed(node, placed.matrix, (*placed.within, asset.url)) for node in nodes]
+        return [Placed(node, placed.matrix, (*placed.within, name)) for node in nodes]
 
-    def _read(self, asset: Asset) -> tuple[Sequence[Node], int]:
+    def _read(self, name: str, asset: Asset) -> tuple[Sequence[Node], int]:
         """A file's root nodes, and how many Inlines and Tiles they come to. It is read once."""
-        if asset.url not in self._files:
+        if name not in self._files:
             nodes = read_scene(self._store.source(asset)).nodes
             check_instances(nodes)
-            self._files[asset.url] = nodes, count_instances(nodes, leads_on)
-        return self._files[asset.url]
+            self._files[name] = nodes, count_instances(nodes, leads_on)
+        return self._files[name]
 
     def _first_found(self, inline: Inline) -> tuple[str, Asset | None]:
         base, texts = inline.source_url, list(filter(None, inline.url))

@@ -156,7 +156,7 @@ class Store:
         fetcher = self._fetcher.plain if names_archive(url) else self._fetcher  # an archive is copied whole
         final_url, data = Download(url, kept.read_bytes()) if resumed else fetcher.fetch(url, referrer)
         source = Source(final_url, inflate(data, final_url), self, self.diagnostics)
-        is_tileset = _JSON_START.match(source.data) is not None and documents.is_tileset(source.data, final_url)
+        is_tileset = holds_tileset(source)
         references = [] if is_tileset else _references(source)
         if real_path and Path(real_path).is_file() and outer_url(url) == url:
             asset = Asset(url, Path(real_path), len(data), real_path, is_tileset)
@@ -186,6 +186,10 @@ class Store:
         path = self._folder / f"{os.getpid()}-{next(self._numbers)}.part"
         path.write_bytes(data)
         return path
+
+
+def holds_tileset(source: Source) -> bool:
+    return _JSON_START.match(source.data) is not None and documents.is_tileset(source.data, source.url)
 
 
 def _references(source: Source) -> list[str]:

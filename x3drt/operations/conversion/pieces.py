@@ -154,7 +154,9 @@ class Cutter:
         asset = self._store.wait(self._request(inline))
         if asset is None:
             return None
-        if not (asset.is_tileset or paths.is_x3d(asset.url) or isinstance(inline, X3DSubtreeLink)):
+        # What a data: URI holds has the URL of the file around it, and is no second copy of that.
+        is_file = not urls.is_data(inline.url[0])
+        if not (asset.is_tileset or (is_file and paths.is_x3d(asset.url)) or isinstance(inline, X3DSubtreeLink)):
             piece.inlines.append(inline)
             return None
         limits.INLINE_NESTING.check(piece.depth, Place(asset.url))
@@ -163,7 +165,8 @@ class Cutter:
         if isinstance(inline, X3DSubtreeLink):
             return resolve(read_subtree(source, inline).nodes[0], Tile)
         scene = read_scene(source)
-        self._lineage.enter(asset.url, inline.source_url, count_instances(scene.nodes, leads_on))
+        if is_file:
+            self._lineage.enter(asset.url, inline.source_url, count_instances(scene.nodes, leads_on))
         return self._arranged(scene, piece.up_axis)[0]
 
     def _arranged(self, scene: Scene, up_axis: str) -> tuple[Tile, Floats]:
