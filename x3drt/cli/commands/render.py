@@ -1,3 +1,6 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,6 +9,7 @@ import click
 
 from x3drt.cli.options import SIZE, Numbers, fail_if_incomplete, with_fetcher, with_settings
 from x3drt.cli.progress import progress_bar
+from x3drt.core.memory import collector_paused
 
 if TYPE_CHECKING:
     from x3drt.runtime.camera import Camera
@@ -59,7 +63,8 @@ def command(
     if every and any(path and "{}" not in str(path) for path in (depth, ids)):
         raise click.UsageError("the names of --depth and --ids need {} too")
     views = _views(cameras, None if every else camera_index or 0, size)
-    scene = load(source, fetcher=fetcher)
+    with _lasting():
+        scene = load(source, fetcher=fetcher)
     # The Browser is left open: the process ends here, and taking a large scene apart first only costs time.
     browser = Browser(scene, size=size or (1280, 720), fit=fit, settings=settings)
     drawing = browser.render_settings
@@ -67,11 +72,12 @@ def command(
     if compress_textures:
         browser.open_renderer()
     for count, (number, camera) in enumerate(views.items()):
-        with progress_bar("Loading") as progress:
-            if time > 0 and not count:  # what starts with the scene starts at 0
-                browser.settle(camera, 0, progress=progress)
-            browser.settle(camera, time, progress=progress)
-        frame = browser.render(camera, background=background, ids=bool(ids))
+        with nullcontext() if count else _lasting():
+            with progress_bar("Loading") as progress:
+                if time > 0 and not count:  # what starts with the scene starts at 0
+                    browser.settle(camera, 0, progress=progress)
+                browser.settle(camera, time, progress=progress)
+            frame = browser.render(camera, background=background, ids=bool(ids))
         for path, save in ((output, frame.save), (depth, frame.save_depth), (ids, frame.save_ids)):
             if path:
                 target = str(path).replace("{}", number)
@@ -79,6 +85,14 @@ def command(
                 save(target)
     if strict:
         fail_if_incomplete(scene.diagnostics)
+
+
+@contextmanager
+def _lasting() -> Iterator[None]:
+    """For making what lasts as long as the process. The cycle collector never scans it."""
+    with collector_paused():
+        yield
+        gc.freeze()
 
 
 def _views(cameras: str | None, index: int | None, size: tuple[int, int] | None) -> "dict[str, Camera | None]":
