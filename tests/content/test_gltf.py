@@ -261,6 +261,18 @@ def test_instances_move_before_their_node_does(load):
     assert_allclose(drawn(scene)[[1, 4]], [[2, 0, 2], [10, 2, 0]], atol=1e-5)
 
 
+def test_instances_need_no_pose(load):
+    gltf = Gltf()
+    instancing = {"EXT_mesh_gpu_instancing": {"attributes": {"_FEATURE_ID_0": gltf.accessor([4, 5])}}}
+    assert_array_equal(drawn(load(gltf.shape({"extensions": instancing}).glb())), [*TRIANGLE, *TRIANGLE])
+
+
+@pytest.mark.parametrize("cutoff", [0.25, 1.5])
+def test_a_mask_keeps_its_cutoff(load, cutoff):
+    [part] = parts_of(load(Gltf().shape(material={"alphaMode": "MASK", "alphaCutoff": cutoff}).glb()))
+    assert (part.surface.alpha_mode, part.surface.alpha_cutoff) == ("MASK", cutoff)
+
+
 @pytest.mark.parametrize(
     ("interpolation", "values", "expected"),
     [("LINEAR", [0, 8], 2), ("STEP", [3, 8], 3), ("CUBICSPLINE", [0, 0, 1, 0, 8, 0], 1.25 + 4 * 0.140625)],

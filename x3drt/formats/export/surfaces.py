@@ -114,7 +114,7 @@ class _Look:
             (*color, alpha),
             lit,
             alpha_mode=mode,
-            alpha_cutoff=_unit(appearance.alphaCutoff),
+            alpha_cutoff=max(float(np.nan_to_num(appearance.alphaCutoff)), 0.0),  # above 1 it hides everything
             double_sided=traits.triangles and not traits.solid,
             color_layer=layer,
         )

@@ -161,4 +161,7 @@ class Graph:
                 if values.shape[1] != width:
                     raise ValueError(f"the {name} of instances has {values.shape[1]} components")
                 fields[field] = values if width == 3 else frozen(axis_angle_from_quaternion(values).astype("f4"))
+        if not fields:  # any attribute tells how many instances there are
+            counts = [len(self.document.array(index)) for index in instancing.attributes.values()]
+            fields["translations"] = frozen(np.zeros((min(counts, default=1), 3), np.float32))
         return fields
