@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 from x3drt.api.browser import Browser
@@ -16,8 +17,11 @@ from x3drt.core.node import resolve
 from x3drt.core.scene import Scene
 from x3drt.runtime.camera import Camera
 from x3drt.streaming.settings import PagerSettings
-from x3drt.viewer.opening import Address, FileWatch, Reading, file_name, link_of, read_in_background
+from x3drt.viewer.background import in_background
+from x3drt.viewer.file_watch import FileWatch
+from x3drt.viewer.opening import Address, Reading, link_of, read
 from x3drt.viewer.show import Options, Show
+from x3drt.viewer.text import file_name
 
 #: Seconds for which a passing message is shown.
 _MESSAGE_TIME = 2.5
@@ -108,10 +112,8 @@ class Desk:
             return
         show = self.put(scene, size)
         self._address, self._history, self._watch = visit.address, history, FileWatch(show.world)
-        show.navigator.ride.start_at, show.navigator.ride.first_viewpoint = (
-            visit.camera,
-            resolve(target, X3DViewpointNode),
-        )
+        ride = show.navigator.ride
+        ride.start_at, ride.first_viewpoint = visit.camera, resolve(target, X3DViewpointNode)
 
     def watch_files(self) -> None:
         """Call it now and then, with the scene's lock held."""
@@ -128,7 +130,9 @@ class Desk:
         return [_Visit(self._address, self.show.camera if self.show.navigator.ride.has_left_start else None)]
 
     def _read(self, visit: _Visit, history: list[_Visit]) -> None:
-        self._reading = read_in_background(visit.address, self._fetcher, self._wake), visit, history
+        future = in_background("opening", partial(read, visit.address, self._fetcher), daemon=True)
+        future.add_done_callback(lambda _: self._wake())
+        self._reading = future, visit, history
 
     def _follow_links(self, show: Show) -> None:
         links = show.world.shared(FollowedLinks)

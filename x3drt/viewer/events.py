@@ -1,8 +1,12 @@
 """What the user does, in the window's own words. Places are framebuffer pixels from the top left."""
 
+import string
 from typing import NamedTuple
 
 LEFT, RIGHT, MIDDLE = range(3)
+#: Names of keys that glfw and ImGui spell alike.
+PLAIN_KEYS = "Home", "End", "Enter", "Backspace", "Tab", "Escape", "Delete", *string.ascii_uppercase
+ARROWS = "Left", "Right", "Up", "Down"
 
 
 class Motion(NamedTuple):

@@ -1,42 +1,38 @@
 """Loads numba's kernels on another thread. The first time ever they are compiled, which would freeze the window."""
 
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from x3drt.api.browser import Browser
 from x3drt.components.geometry3d import Box
 from x3drt.components.shape import Shape
 from x3drt.components.tile import Tile
 from x3drt.core.scene import Scene
+from x3drt.viewer.background import in_background
 
 
 class Kernels:
     """Some kernels, and a tiny job that calls them all."""
 
     def __init__(self, rehearse: Callable[[], None]) -> None:
-        self._rehearse, self._asked, self._done = rehearse, False, threading.Event()
+        self._rehearse = rehearse
+        self._job: Future[None] | None = None
 
     @property
     def loading(self) -> bool:
-        return self._asked and not self._done.is_set()
+        return self._job is not None and not self._job.done()
 
     def ready(self) -> bool:
         """The first call starts the loading."""
-        if not self._asked:
-            self._asked = True
-            # No daemon: LLVM must not be at work while the process exits.
-            threading.Thread(target=self._load, name="x3drt-kernels", daemon=False).start()
-        return self._done.is_set()
+        return self._started().done()
 
     def wait(self) -> None:
-        self.ready()
-        self._done.wait()
+        self._started().result()
 
-    def _load(self) -> None:
-        try:
-            self._rehearse()
-        finally:
-            self._done.set()
+    def _started(self) -> Future[None]:
+        # No daemon: LLVM must not be at work while the process exits.
+        self._job = self._job or in_background("kernels", self._rehearse, daemon=False)
+        return self._job
 
 
 def _select_tiles() -> None:

@@ -22,6 +22,7 @@ from x3drt.viewer.credits import credits_of
 from x3drt.viewer.inspection import Colouring
 from x3drt.viewer.kernels import RAYS, SELECTION
 from x3drt.viewer.navigation.navigator import Navigator, Steering
+from x3drt.viewer.preparation import Preparation
 
 if TYPE_CHECKING:
     from x3drt.runtime.queries.hits import Hits
@@ -63,6 +64,7 @@ class Show:
         self.renderer = Renderer(self.world)
         self.driver: str = gl.GetString(gl.RENDERER).decode(errors="replace").partition(" (")[0]
         self.navigator = Navigator(self.world, size, fit=browser.fit, can_collide=RAYS.ready)
+        self.preparation = Preparation(self.world)
         #: That of the last picture; None before the first.
         self.camera: Camera | None = None
         self.credits: list[str] = []
@@ -93,12 +95,13 @@ class Show:
         return next_due(world) - time.time()
 
     def advance(self, now: float) -> bool:
-        """The first half of a frame. False while selection's kernels are still loading."""
+        """The first half of a frame. False while the scene is being prepared, or selection's kernels are loading."""
         world, self.eventful = self.world, False
         last_frame = self.times[-1].whole if self.times else 0
-        with world.right_of_way():
-            world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
-        return world.tiles is None or SELECTION.ready()
+        if not self.preparation.under_way:
+            with world.right_of_way():
+                world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
+        return self.preparation.proceed() and (world.tiles is None or SELECTION.ready())
 
     def steer(self, size: Sequence[int], steering: Steering, seconds: float) -> Camera:
         self.browser.size = size
@@ -143,6 +146,7 @@ class Show:
             )
 
     def close(self) -> None:
+        self.preparation.close()
         self.world.cascade.on_post, self.browser.size = None, self._size_before
         for listeners, hook in self._hooks:
             listeners.remove(hook)

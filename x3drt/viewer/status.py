@@ -4,6 +4,7 @@ import time
 
 from x3drt.viewer.desk import Desk
 from x3drt.viewer.kernels import RAYS, SELECTION
+from x3drt.viewer.text import counted
 
 #: Steps a second of the bar that shows a wait of unknown length.
 _PACE = 10
@@ -24,7 +25,7 @@ class Status:
         if desk.reading:
             self.text = f"Reading {desk.reading}"
         elif desk.show and desk.show.camera is None:
-            self.text = f"Preparing {desk.name}"
+            self.text, self.share = f"Preparing {desk.name}", desk.show.preparation.share
         elif pager and (pending := pager.pending):
             done = max(pager.files_loaded - self._loaded_before, 0)
             self.text, self.share = f"Loading {counted(pending, 'file')}", done / (done + pending)
@@ -36,10 +37,6 @@ class Status:
         problems = len(desk.show.world.diagnostics.problems) if desk.show else 0
         before, self._shown = self._shown, (self.text, self.share, step, desk.message, problems)
         return before != self._shown
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def title_of(desk: Desk) -> str:

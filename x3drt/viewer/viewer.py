@@ -89,10 +89,6 @@ class Viewer:
 
     def run(self) -> None:
         window = self._window
-        self._status.update(self._desk)
-        for _ in range(3):  # lays out and shows the progress, since a large scene's first frame takes a while
-            self._hud.draw(self._status, ())
-            window.swap()
         while not window.closing:
             began = time.monotonic()
             self._desk.update([max(side, 1) for side in window.size])
@@ -104,6 +100,7 @@ class Viewer:
             # A real sleep, however short, or a thread that waits for the scene's lock might never get it.
             time.sleep(max(began + _SHORTEST_FRAME - time.monotonic(), 1e-4))
             window.wait(min(patience, _HEARTBEAT) - (time.monotonic() - began))
+        window.hide()  # a large scene takes a while to take down
 
     def _frame(self, began: float) -> float:
         """Returns the seconds from its beginning to the next one's, if nothing happens."""
@@ -130,10 +127,10 @@ class Viewer:
         steering = self._keyboard.steering()
         seconds = now - self._steered_at if self._steered_at else 1 / 60
         camera = show.steer(self._window.size, steering, seconds)
-        self._steered_at = now if any(steering[:4]) or show.navigator.moving else 0
+        self._steered_at = now if steering.moves or show.navigator.moving else 0
         self._hud.stale |= self._mouse.update() or (show.eventful and self._hud.lists_fields)
         drew = show.draw(self._hooks.before_draw(show.browser, camera))
-        show.eventful |= any(steering[:4])
+        show.eventful |= steering.moves
         if now > self._watched_at + _HEARTBEAT:
             self._watched_at = now
             self._desk.watch_files()
@@ -193,7 +190,8 @@ class Viewer:
             self._desk.say("")
             self._pictures_wanted.append("Shift" in self._keyboard.held)
         elif key in ("Tab", "F1", "h", "?"):
-            self._hud.toggle_panel(None if key == "Tab" else "Keys")
+            self._hud.side.toggle(None if key == "Tab" else "Keys")
+            self._hud.stale = True
         elif key in COMMANDS and show is not None:
             COMMANDS[key](self._desk, show)
             self._hud.stale = True

@@ -1,6 +1,5 @@
 """A glfw window with an OpenGL 3.3 core context. No other module of the viewer knows glfw."""
 
-import string
 import time
 import warnings
 from collections import deque
@@ -12,7 +11,8 @@ from typing import Any
 import glfw
 
 from x3drt.core.diagnostics import X3DError
-from x3drt.viewer.events import Button, Character, Drop, Event, Key, Motion, Wheel
+from x3drt.viewer.events import ARROWS, PLAIN_KEYS, Button, Character, Drop, Event, Key, Motion, Wheel
+from x3drt.viewer.text import well_formed
 
 _HINTS = {
     glfw.CONTEXT_VERSION_MAJOR: 3,
@@ -21,9 +21,8 @@ _HINTS = {
     glfw.OPENGL_FORWARD_COMPAT: glfw.TRUE,  # macOS gives no core context without it
     glfw.SCALE_TO_MONITOR: glfw.TRUE,
 }
-_PLAIN = ("Home", "End", "Up", "Down", "Left", "Right", "Enter", "Backspace", "Tab", "Escape", "Delete")
 _KEY_NAMES = {
-    **{getattr(glfw, f"KEY_{name.upper()}"): name for name in (*_PLAIN, *string.ascii_uppercase)},
+    **{getattr(glfw, f"KEY_{name.upper()}"): name for name in (*PLAIN_KEYS, *ARROWS)},
     **{getattr(glfw, f"KEY_F{number}"): f"F{number}" for number in range(1, 13)},
     **{
         getattr(glfw, f"KEY_{side}_{name.upper()}"): name
@@ -70,7 +69,7 @@ class Window:
     def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title
-            glfw.set_window_title(self._handle, title.encode(errors="replace").decode())
+            glfw.set_window_title(self._handle, well_formed(title))
 
     def set_cursor(self, shape: str) -> None:
         """ARROW, HAND, IBEAM and so on."""
@@ -81,7 +80,10 @@ class Window:
             glfw.set_cursor(self._handle, self._cursors[shape])
 
     def copy(self, text: str) -> None:
-        glfw.set_clipboard_string(self._handle, text)
+        glfw.set_clipboard_string(self._handle, well_formed(text))
+
+    def hide(self) -> None:
+        glfw.hide_window(self._handle)
 
     def close(self) -> None:
         with self._lock:

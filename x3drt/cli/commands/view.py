@@ -4,7 +4,7 @@ import click
 
 from x3drt.cli.options import SIZE, with_fetcher, with_settings
 from x3drt.cli.sharing import Sharing, with_sharing
-from x3drt.viewer.keys import help_text
+from x3drt.viewer.key_help import help_text
 
 
 @click.command(epilog="\b\n" + help_text())

@@ -42,6 +42,10 @@ class Steering(NamedTuple):
     turn_left: float = 0
     hurry: bool = False
 
+    @property
+    def moves(self) -> bool:
+        return any((self.right, self.up, self.ahead, self.turn_left))
+
 
 class Navigator:
     """`can_collide` says whether the ray kernels are ready, for those who load them in the background."""
@@ -154,9 +158,9 @@ class Navigator:
             tilted = moves.turned(camera, pivot, up, dx * rate, dy * rate)
             lowest = min((self._eye - pivot) @ up, 0.02 * self.distance)
             sunk = self.mode is Mode.GLOBE and (tilted.position - pivot) @ up < lowest
-            self._move(moves.turned(camera, pivot, up, dx * rate, 0) if sunk else tilted)
+            self._push(moves.turned(camera, pivot, up, dx * rate, 0) if sunk else tilted)
         elif gesture is Gesture.PAN:
-            self._move(moves.panned(camera, pivot, dx, dy))
+            self._push(moves.panned(camera, pivot, dx, dy))
         elif ground.earth is None:
             self._move(moves.slid(camera, pivot, self._up, x, y))
         else:
@@ -170,15 +174,16 @@ class Navigator:
         kept = _ZOOM ** min(max(steps, -20), 20)
         reach = (self.camera.ortho_height or self.distance) * kept
         if (kept > 1 or reach > 1e-9 * max(map(abs, self._eye), default=0) + 1e-6) and (kept < 1 or reach < 1e13):
-            self._move(moves.zoomed(self.camera, self.pivot, kept))
+            self._push(moves.zoomed(self.camera, self.pivot, kept))
 
     def update(self, size: Sequence[int], seconds: float, steering: Steering | None = None) -> None:
         """Call it once a frame, after the events."""
         self.ride.update(size)
-        if steering is not None and any(steering[:4]):
+        if steering is not None and steering.moves:
             self._go(steering, seconds)
         changed = self._avatar.falling or self._stood_at != self.camera.position or self._obstacles.out_of_date
-        if self.mode is Mode.WALK and changed and not self.ride.travelling and self._obstacles.usable():
+        solid = self.mode in (Mode.WALK, Mode.FLY) and self._obstacles.usable()  # asking gets them ready in time
+        if solid and self.mode is Mode.WALK and changed and not self.ride.travelling:
             self._fit_avatar()
             eye = self._avatar.fall(self._eye, self._up, seconds)
             if (eye != self._eye).any():
@@ -211,6 +216,14 @@ class Navigator:
         if camera is not None and self.mode is not Mode.NONE:
             self.aim(self.pivot)
             self.ride.move(camera)
+
+    def _push(self, camera: Camera) -> None:
+        """A move by the mouse. In flight it stops at what is in the way, as the keys' moves do."""
+        if self.mode is Mode.FLY:
+            self._fit_avatar()
+            goal = camera.world_from_eye[:3, 3]
+            camera = moves.shifted(camera, self._avatar.fly(self._eye, goal - self._eye) - goal)
+        self._move(camera)
 
     def _fit_avatar(self) -> float:
         """Gives the avatar its size, and returns its speed. Both scale with the Viewpoint's frame."""

@@ -13,8 +13,8 @@ from x3drt.formats.x3d.number_text import number_text
 from x3drt.formats.x3d.text import LongLists
 from x3drt.formats.x3d.values import Parsers, quoted
 from x3drt.viewer.panels import style
-from x3drt.viewer.panels.style import legible, row, two_columns
-from x3drt.viewer.status import counted
+from x3drt.viewer.panels.widgets import row, two_columns
+from x3drt.viewer.text import counted, legible, well_formed
 
 #: A field with more numbers or characters than this is summed up, and cannot be edited.
 _MOST_NUMBERS, _MOST_CHARACTERS = 200, 2000
@@ -83,7 +83,7 @@ def _rank(field: Field[Any]) -> tuple[bool, bool]:
 def _text_of(field: Field[Any], value: Any) -> str | None:
     if field.type in (SFString, MFString):
         text = value if field.type is SFString else " ".join(map(quoted, value))
-        return text.encode(errors="replace").decode() if len(text) <= _MOST_CHARACTERS else None
+        return well_formed(text) if len(text) <= _MOST_CHARACTERS else None
     if field.type.dtype is None or np.size(value) > _MOST_NUMBERS:
         return None
     return number_text(field.type, value, " ", ", ")

@@ -1,21 +1,19 @@
 """ImGui's context: which events are the panels', and the frame around their drawing."""
 
-import string
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from slimgui import imgui
 
-from x3drt.viewer.events import MIDDLE, Button, Character, Event, Key, Motion, Wheel
+from x3drt.viewer.events import ARROWS, MIDDLE, PLAIN_KEYS, Button, Character, Event, Key, Motion, Wheel
 from x3drt.viewer.panels import style
 from x3drt.viewer.panels.painter import Painter
 from x3drt.viewer.window import Window
 
-_PLAIN = ("Home", "End", "Enter", "Backspace", "Tab", "Escape", "Delete", *string.ascii_uppercase)
 _MODIFIERS = {"Shift": "MOD_SHIFT", "Control": "MOD_CTRL", "Alt": "MOD_ALT", "Super": "MOD_SUPER"}
-_KEYS = {name: f"KEY_{name.upper()}" for name in _PLAIN} | _MODIFIERS
-_KEYS |= {name: f"KEY_{name.upper()}_ARROW" for name in ("Left", "Right", "Up", "Down")}
+_KEYS = {name: f"KEY_{name.upper()}" for name in PLAIN_KEYS} | _MODIFIERS
+_KEYS |= {name: f"KEY_{name.upper()}_ARROW" for name in ARROWS}
 _CURSORS = {imgui.MouseCursor.TEXT_INPUT: "IBEAM", imgui.MouseCursor.HAND: "HAND"}
 _FLAGS = imgui.WindowFlags.NO_TITLE_BAR | imgui.WindowFlags.NO_RESIZE | imgui.WindowFlags.NO_MOVE
 _FLAGS |= imgui.WindowFlags.NO_FOCUS_ON_APPEARING | imgui.WindowFlags.NO_NAV

@@ -8,8 +8,8 @@ from x3drt.core.node import Node, held_nodes
 from x3drt.core.roles import Loadable
 from x3drt.core.scene import Scene
 from x3drt.viewer.panels.fields import FieldEditor
-from x3drt.viewer.panels.style import legible
 from x3drt.viewer.show import Show
+from x3drt.viewer.text import legible
 
 #: No more lines than this lie directly under one.
 _FOLD = 100

@@ -4,9 +4,9 @@ import numpy as np
 from slimgui import imgui
 
 from x3drt.viewer.inspection import Colouring
-from x3drt.viewer.panels.style import facts, row, two_columns
+from x3drt.viewer.panels.widgets import facts, row, two_columns
 from x3drt.viewer.show import FRAMES_KEPT, Show
-from x3drt.viewer.status import counted
+from x3drt.viewer.text import counted
 
 _MB = 2**20
 _USUAL_ERROR = 16.0

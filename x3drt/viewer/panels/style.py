@@ -1,14 +1,12 @@
-"""The look of the panels, and the small parts that several share."""
+"""The look of the panels."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from importlib import resources
 
 from slimgui import imgui
 
 ACCENT, WARNING, FAULT = (0.36, 0.66, 1.0, 1.0), (1.0, 0.78, 0.3, 1.0), (1.0, 0.48, 0.45, 1.0)
 BACKDROP = 0.07, 0.08, 0.1
-CHOSEN = 0.2, 0.45, 0.8, 1.0
+CHOSEN, HOVERED, UNSEEN = (0.2, 0.45, 0.8, 1.0), (1.0, 1.0, 1.0, 0.16), (0.0, 0.0, 0.0, 0.0)
 _FONT = "files/IBMPlexSans[wdth,wght].ttf"
 _COLOURS = {
     "TEXT": (0.93, 0.94, 0.96, 1.0),
@@ -16,12 +14,12 @@ _COLOURS = {
     "WINDOW_BG": (*BACKDROP, 0.92),
     "POPUP_BG": (0.1, 0.11, 0.14, 0.97),
     "FRAME_BG BUTTON": (1.0, 1.0, 1.0, 0.07),
-    "FRAME_BG_HOVERED BUTTON_HOVERED HEADER_HOVERED TAB_HOVERED SCROLLBAR_GRAB": (1.0, 1.0, 1.0, 0.16),
+    "FRAME_BG_HOVERED BUTTON_HOVERED HEADER_HOVERED TAB_HOVERED SCROLLBAR_GRAB": HOVERED,
     "FRAME_BG_ACTIVE SEPARATOR": (1.0, 1.0, 1.0, 0.12),
     "BUTTON_ACTIVE HEADER HEADER_ACTIVE TAB_SELECTED TAB_DIMMED_SELECTED CHECKBOX_SELECTED_BG SLIDER_GRAB": CHOSEN,
     "SLIDER_GRAB_ACTIVE PLOT_LINES PLOT_HISTOGRAM": ACCENT,
     "CHECK_MARK": (1.0, 1.0, 1.0, 1.0),
-    "TAB TAB_DIMMED SCROLLBAR_BG": (0.0, 0.0, 0.0, 0.0),
+    "TAB TAB_DIMMED SCROLLBAR_BG": UNSEEN,
 }
 _SIZES = {
     "window_rounding": 8,
@@ -51,48 +49,3 @@ def apply() -> None:
     for names, colour in _COLOURS.items():
         for name in names.split():
             style.colors[imgui.Col[name]] = colour
-
-
-def legible(value: object, most: int = 300) -> str:
-    """Text from a file as ImGui can take it: of bounded length, and valid UTF-8."""
-    text = str(value)
-    text = text if len(text) <= most else text[:most] + "…"
-    return text.encode(errors="replace").decode().replace("\0", "")
-
-
-def toggle(label: str, on: bool, hint: str = "") -> bool:
-    """A button that is lit while it is on. True when it is clicked."""
-    imgui.push_style_color(imgui.Col.BUTTON, CHOSEN if on else (0.0, 0.0, 0.0, 0.0))
-    imgui.push_style_color(imgui.Col.BUTTON_HOVERED, CHOSEN if on else (1.0, 1.0, 1.0, 0.16))
-    clicked = imgui.button(label)
-    imgui.pop_style_color(2)
-    if hint and imgui.is_item_hovered():
-        imgui.set_tooltip(hint)
-    return clicked
-
-
-@contextmanager
-def two_columns(name: str, share: float = 0.42) -> Iterator[bool]:
-    """Yields whether the table is in view. Each row begins with `row`."""
-    in_view = imgui.begin_table(name, 2, imgui.TableFlags.SIZING_STRETCH_PROP)
-    if in_view:
-        imgui.table_setup_column("name", imgui.TableColumnFlags.WIDTH_STRETCH, share)
-        imgui.table_setup_column("value", imgui.TableColumnFlags.WIDTH_STRETCH, 1 - share)
-    yield in_view
-    if in_view:
-        imgui.end_table()
-
-
-def row(name: str, *, framed: bool = False) -> None:
-    imgui.table_next_column()
-    if framed:
-        imgui.align_text_to_frame_padding()
-    imgui.text_disabled(legible(name))
-    imgui.table_next_column()
-
-
-def facts(name: str, values: Mapping[str, object], share: float = 0.42) -> None:
-    with two_columns(name, share) as in_view:
-        for key, value in values.items() if in_view else ():
-            row(key)
-            imgui.text_wrapped(legible(value))

@@ -1,0 +1,44 @@
+"""The modes, the Viewpoints and the way to the side panel."""
+
+from slimgui import imgui
+
+from x3drt.viewer import key_help
+from x3drt.viewer.commands import label_of
+from x3drt.viewer.navigation.navigator import Mode
+from x3drt.viewer.panels import style
+from x3drt.viewer.panels.side import SidePanel
+from x3drt.viewer.panels.widgets import toggle
+from x3drt.viewer.show import Show
+from x3drt.viewer.text import counted, legible
+
+
+def draw_tool_bar(show: Show, side: SidePanel) -> None:
+    navigator, viewpoints = show.navigator, show.navigator.viewpoints
+    for mode in navigator.modes:
+        if mode is not Mode.NONE:
+            hint = "\n".join(": ".join(pair) for pair in key_help.MOUSE[mode.name.lower()].items())
+            if toggle(mode.name.capitalize(), mode is navigator.mode, hint):
+                navigator.choose(mode)
+            imgui.same_line(spacing=2)
+    if viewpoints:
+        bound = navigator.ride.viewpoint
+        imgui.set_next_item_width(140)
+        if imgui.begin_combo("##viewpoints", legible(label_of(bound), 60) if bound else "Viewpoints"):
+            for index, viewpoint in enumerate(viewpoints):
+                imgui.push_id(index)
+                if imgui.selectable(legible(label_of(viewpoint), 80), viewpoint is bound)[0]:
+                    navigator.visit(viewpoint)
+                imgui.pop_id()
+            imgui.end_combo()
+        imgui.same_line(spacing=2)
+    if toggle("View all", False, "0"):
+        navigator.ride.view_all()
+    imgui.same_line(spacing=2)
+    if toggle("Panel", side.is_open, "Tab; F1 lists the keys"):
+        side.toggle(None)
+    if count := len(show.world.diagnostics.problems):
+        imgui.same_line(spacing=2)
+        imgui.push_style_color(imgui.Col.TEXT, style.WARNING)
+        if toggle(f"{counted(count, 'warning')}###warnings", False):
+            side.toggle("Warnings")
+        imgui.pop_style_color()
