@@ -55,13 +55,29 @@ def test_of_two_names_that_differ_in_case_the_exact_one_is_read(tmp_path):
     assert x3drt.UrlFetcher().fetch((tmp_path / "a.txt").as_uri()).data == b"a.txt"
 
 
-@pytest.mark.parametrize("head", ['#VRML V2.0 utf8\nWorldInfo { title "%s" } Group { }', "xml"])
-def test_windows_1252_in_a_file_declared_utf8_loads_with_a_warning(tmp_path, head):
-    xml = "<?xml version='1.0' encoding='UTF-8'?>\n<X3D><Scene><WorldInfo title='%s'/><Group/></Scene></X3D>"
-    text = (xml if head == "xml" else head) % "café"
-    scene = x3drt.load(put(tmp_path / "a", text.encode("cp1252")), diagnostics=quiet())
-    assert [scene.nodes[0].title, len(scene.nodes)] == ["caf\ufffd", 2]
-    assert [problem.place.line for problem in scene.diagnostics.problems if "utf-8" in problem.message] == [2]
+#: Each has a comment on its second line, and a text on its third.
+COMMENTED = {
+    "a.wrl": '#VRML V2.0 utf8\r# "{}\rWorldInfo {{ title "# {}" }} Group {{ }}',
+    "a.x3d": "<X3D><Scene>\n<!-- {} -->\n<WorldInfo title='{}'/><Group/><!-- --></Scene></X3D>",
+    "a.obj": "v 0 0 0\r\n# {}\r\no a#{}\r\nv 1 0 0\r\nv 0 1 0\r\nf 1 2 3",
+}
+
+
+@pytest.mark.parametrize("name", COMMENTED)
+def test_windows_1252_fails_a_conversion_only_where_it_costs_text(tmp_path, name):
+    def problems(data):
+        done = x3drt.convert(put(tmp_path / name, data), tmp_path / "b.x3dv", diagnostics=quiet())
+        return [(one.severity.value, one.place.line) for one in done.problems if "Windows-1252" in one.message]
+
+    text = COMMENTED[name].format
+    assert problems(text("©", "cafe").encode("cp1252")) == [("warning", 2)]
+    assert problems(text("©", "café").encode("cp1252")) == [("missing", 3)]
+    assert problems(text("©", "caf\ufffd").encode()) == []
+
+
+def test_a_table_in_windows_1252_keeps_its_bytes():
+    table = read_point_table(Source("t", "né;4;52\n".encode("cp1252"), None, quiet()))
+    assert table.with_column("h", [1]).encode(errors="surrogateescape") == "né;4;52;1.000\n".encode("cp1252")
 
 
 def test_another_locale_changes_nothing(tmp_path, x3drt_command):

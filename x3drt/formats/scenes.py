@@ -7,6 +7,7 @@ from importlib import import_module
 
 from x3drt.core import urls
 from x3drt.core.scene import Scene
+from x3drt.formats.characters import as_utf8
 from x3drt.formats.source import Source
 
 #: A module below `x3drt.formats`, and its function. Each is imported when first needed, since start-up time counts.
@@ -43,9 +44,8 @@ def read_scene(source: Source) -> Scene:
     reader = _BY_MAGIC.get(bytes(source.data[:4]))
     if reader is None:
         if not json.detect_encoding(source.data).startswith("utf-8"):
-            source = replace(source, data=source.data.decode(json.detect_encoding(source.data), "replace").encode())
             # An XML declaration may name the encoding that has just been undone. A byte-order mark overrules it.
-            source.data = "\ufeff".encode() + source.data
+            source = replace(source, data="\ufeff".encode() + as_utf8(source, json.detect_encoding(source.data)))
         reader = _text_reader(source)
     module, function = reader
     return getattr(import_module(f"x3drt.formats.{module}"), function)(source)

@@ -44,7 +44,7 @@ class _Library:
         self._textures: dict[tuple[str, bool], ImageTexture] = {}
         materials: dict[str, dict[str, tuple[str, int]]] = {}
         self._given: dict[str, tuple[str, int]] = {}
-        for line, text in enumerate(clean_text(source.data).decode().split("\n"), 1):
+        for line, text in enumerate(clean_text(source).decode().split("\n"), 1):
             keyword, _, rest = text.partition(" ")
             if keyword == "newmtl":
                 self._given = materials[rest.strip()] = {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from x3drt.formats.characters import as_utf8
 from x3drt.formats.source import Source
 from x3drt.geometry.arrays import Array, Ints
 
@@ -13,12 +14,13 @@ _SPACE, _SLASH, _NEWLINE = b" /\n"
 #: From this much text on, the kernel saves more time than loading it takes.
 _KERNEL_BYTES = 30_000_000
 _NO_SLASHES = bytes.maketrans(b"/", b" ")
+_COMMENT = r"((?<!\S)#[^\r\n]*+)"
 _SPACED = bytes.maketrans(b"\t\r\0\x1a", b" \n  ")
 
 
-def clean_text(data: bytes) -> bytes:
+def clean_text(source: Source) -> bytes:
     """UTF-8 whose lines start with their keyword, end in a line feed and are not continued."""
-    text = data.decode(json.detect_encoding(data), "replace").encode()
+    text = as_utf8(source, json.detect_encoding(source.data), _COMMENT)
     text = (text.replace(b"\r\n", b"\n") if b"\r" in text else text).translate(_SPACED)
     text = text.replace(b"\\\n", b" ") if b"\\" in text else text  # looking for one byte is far faster
     return re.sub(rb"\n +", b"\n", text.lstrip(b" ")) + b"\n"
@@ -37,7 +39,7 @@ class Numbers(NamedTuple):
 class Statements:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._text = clean_text(source.data)
+        self._text = clean_text(source)
         self._bytes = np.frombuffer(self._text, np.uint8)
         self._ends = np.flatnonzero(self._bytes == _NEWLINE) + 1
         self._lengths = np.diff(self._ends, prepend=0)

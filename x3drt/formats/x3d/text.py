@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from x3drt.core.diagnostics import Place
+from x3drt.formats.characters import as_utf8
 from x3drt.formats.source import Source
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
@@ -14,23 +14,15 @@ _NOT_NUMBERS = b"<&#{[]\"'"
 _FIRST_LINE_END = re.compile(rb"[\r\n]")
 
 
-def utf8(source: Source) -> bytes:
-    """The file as UTF-8 with no byte-order mark. What cannot be decoded becomes U+FFFD, with a warning."""
-    data = source.data
-    encoding: str = json.detect_encoding(data)
+def utf8(source: Source, comments: str = "") -> bytes:
+    """The file as UTF-8 with no byte-order mark. For `comments`, see `as_utf8`."""
+    encoding: str = json.detect_encoding(source.data)
     if encoding == "utf-8":
-        if data.isascii():
-            return data
-        declared = _DECLARED_ENCODING.match(data)
+        if source.data.isascii():
+            return source.data
+        declared = _DECLARED_ENCODING.match(source.data)
         encoding = declared[1].decode() if declared else encoding
-    try:
-        text = data.decode(encoding, "replace")
-    except (LookupError, ValueError):
-        raise source.error(f"the character encoding {encoding} is not known", 1) from None
-    if (damage := text.find("\ufffd")) >= 0:
-        line = len(re.findall("\r\n?|\n", text[:damage])) + 1
-        source.diagnostics.warn(f"some bytes are not {encoding} text, and were replaced", Place(source.url, line))
-    return text.encode(errors="replace")
+    return as_utf8(source, encoding, comments)
 
 
 def unix_lines(data: bytes) -> bytes:

@@ -14,6 +14,7 @@ from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
 _LINE_COMMENT = r"#[^\n]*+"
 _ANY_COMMENT = rf"#/\*.*?\*/#|{_LINE_COMMENT}"
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_OR_COMMENT = rf"{_STRING}|(#[^\r\n]*+)"
 _ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"'
 _WORD = r'[^\x00-\x20,\[\]{}"#]'
 _NUMBER = rf"[-+.0-9]{_WORD}*+"
@@ -36,7 +37,7 @@ def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 class Tokens:
     def __init__(self, source: Source) -> None:
-        self.long_lists = LongLists(unix_lines(utf8(source)), b"[]")
+        self.long_lists = LongLists(unix_lines(utf8(source, _STRING_OR_COMMENT)), b"[]")
         self._url = source.url
         text = self.long_lists.rest.decode()
         self.first_line = text[:200].lstrip().partition("\n")[0]
