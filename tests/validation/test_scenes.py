@@ -39,6 +39,7 @@ def faces(fields):
         ('Inline { url "scene.x3dv" }', "includes a file that includes it"),
         ('Background { topUrl "sky.png" }', "sky.png"),
         ('Script { url "code.js" }', "code.js"),
+        ('Background { topUrl "C:/Users/me/sky.png" }', "sky.png"),
         ('EXTERNPROTO E [ ] "gone.wrl"', "no such file"),
         ("Tile { boundingVolume [1 2 3] }", "has 3 numbers"),
         ('Tile { refine "add more" }', "it takes ADD, REPLACE"),
@@ -88,3 +89,58 @@ def test_every_encoding_gives_the_fault_with_a_line(tmp_path, suffix):
     ((_, line, message),) = problems(tmp_path / f"out{suffix}")
     assert line > 1
     assert "coordIndex[2] is 9" in message
+
+
+PARTS = """
+PROTO Ball [ field SFFloat r 0 ] { Shape { geometry Sphere { radius IS r } } }
+PROTO Pair [ field SFFloat size 1 ] { Group { children [ Ball { r IS size } Ball { r 2 } ] } }
+PROTO Face [ field MFVec3f at [ ] field SFNode look NULL ] {
+  Shape { appearance IS look geometry IndexedFaceSet { coordIndex [0 1 2] coord Coordinate { point IS at } } } }
+PROTO Sky [ field MFString image [ ] ] { Background { topUrl IS image } }
+PROTO Part [ field MFString file [ ] ] { Inline { url IS file } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Ball { r -1 }", "in this Ball, Sphere.radius must lie in (0, inf), but has -1"),
+        ("Ball { }", "but has 0"),
+        ("Pair { size -2 }", "in this Pair, Sphere.radius"),
+        ("Face { at [0 0 0, 1 0 0] }", "coordIndex[2] is 2, but coord has 2 values"),
+        ("Face { look Box { } }", "Shape.appearance takes X3DAppearanceNode, not Box"),
+        ('Sky { image "gone.png" }', "gone.png"),
+        ('Part { file "gone.x3d" }', "gone.x3d"),
+        ('EXTERNPROTO Far [ field SFFloat r ] "parts.x3dv#Ball" Far { r -3 }', "in this Far, Sphere.radius"),
+    ],
+)
+def test_values_that_come_through_is_are_checked_at_the_instance(tmp_path, text, words):
+    write_scene(tmp_path / "parts.x3dv", PARTS)
+    sound = "Ball { r 1 } Pair { } Face { at [0 0 0, 1 0 0, 0 1 0] look Appearance { } } Sky { } Part { }"
+    ((severity, line, message),) = problems(write_scene(tmp_path / "scene.x3dv", f"{PARTS}{sound}\n{text}"))
+    assert (severity, line) == ("error", 10)
+    assert words in message
+
+
+def test_instances_of_a_prototype_from_the_web_are_let_pass(tmp_path):
+    text = 'EXTERNPROTO Far [ field SFFloat r ] "https://example.invalid/p.wrl" PROTO P [ ] { Far { } } P { } Far { }'
+    assert problems(write_scene(tmp_path / "scene.x3dv", text)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("ROUTE T.time TO Door.scale", "types of a ROUTE must match"),
+        ("ROUTE Door.rotaton TO X.rotation", "did you mean rotation?"),
+        ("IMPORT I.Dor AS D ROUTE D.scale TO X.scale", "does not EXPORT Dor; did you mean Door?"),
+        ('DEF J Inline { url "part.x3dv" } IMPORT J.Roof', "does not EXPORT Roof"),
+        ('PROTO P [ ] { DEF J Inline { url "part.x3dv" } IMPORT J.Door ROUTE Door.a TO Door.scale }', "no field a"),
+    ],
+)
+def test_imports_are_checked_against_the_inlined_file(tmp_path, text, words):
+    write_scene(tmp_path / "part.x3dv", "DEF Door Transform { } EXPORT Door")
+    sound = 'DEF I Inline { url "part.x3dv" } IMPORT I.Door DEF T TimeSensor { } DEF X Transform { }'
+    text = f"{sound} ROUTE X.scale TO Door.scale\n{text}"
+    ((severity, line, message),) = problems(write_scene(tmp_path / "scene.x3dv", text))
+    assert (severity, line) == ("error", 3)
+    assert words in message

@@ -68,8 +68,12 @@ class Prototype:
                 return ()
         return blueprint.build(instance)
 
-    def _fail(self, error: X3DError) -> None:
+    def leave_out(self) -> None:
+        """From now on its instances have no body."""
         self._failed = True
+
+    def _fail(self, error: X3DError) -> None:
+        self.leave_out()
         cause = error.message if error.place == self.place else error
         self.diagnostics.report(Severity.MISSING, f"{self.name} is left out: {cause}", self.place)
 

@@ -16,6 +16,7 @@ from x3drt.core.per_class import per_class
 from x3drt.core.prototypes import PrototypeInstance
 from x3drt.core.scene import Scene
 from x3drt.formats.x3d import vrml97
+from x3drt.operations.validation.instances import filled_nodes
 from x3drt.operations.validation.lists import check_lists
 
 _INTERCHANGE = "Core Time Networking Grouping Rendering Shape Geometry3D Lighting Texturing Interpolation Navigation"
@@ -32,33 +33,61 @@ _PROFILES = {
     "CADInterchange": "Core Networking Grouping Rendering Shape Lighting Texturing Navigation Shaders CADGeometry",
 }
 _ROOT_KINDS = ("X3DChildNode", "X3DMetadataObject", "LayerSet")
+#: A field that has limits, after its attribute.
+_Rule = tuple[str, Field[Any], FieldFacts | None]
 
 
 def check_nodes(scene: Scene) -> list[Node]:
-    """Reports to the scene's diagnostics, and gives all its nodes, those of its prototypes too."""
+    """Reports to the scene's diagnostics. Gives its nodes, those of its prototypes, and those that IS fills in."""
     report, linked = scene.diagnostics.error, dict(_links(scene))
     nodes = list(walk(_roots(scene)))
     for root in scene.nodes:
         if not _fits(type(root), _ROOT_KINDS):
             report(f"a {root.type_name} cannot be a root node", root.source_place)
     checked: set[tuple[Field[Any], int]] = set()
+    instances = []
     for node in nodes:
-        for attribute, field, facts in _rules(type(node)):
-            value = node.__dict__.get(attribute)
-            if value is None:
-                continue
-            if field.holds_nodes:
-                _check_places(node, field, value if field.type.many else (value,), scene)
-            elif facts is not None and (field, id(value)) not in checked:  # readers share values that recur
-                if fault := _value_fault(facts, value):
-                    report(f"{node.type_name}.{field.name} {fault}", node.source_place)
-                else:
-                    checked.add((field, id(value)))
-        if not node.own_fields and not (linked and any(part in linked for part in walk([node]))):
-            for severity, fault in check_lists(node):
-                scene.diagnostics.report(severity, f"{node.type_name}: {fault}", node.source_place)
+        _check_values(node, _rules(type(node)), scene, checked)
+        if linked and any(part in linked for part in walk([node])):
+            continue  # it is checked with the values of each instance
+        if isinstance(node, PrototypeInstance):
+            instances.append(node)
+        elif not node.own_fields:
+            _check_lists(node, scene)
     _check_profile(scene, {type(node): node for node in reversed(nodes)})
+    for instance, node, fields in filled_nodes(instances):
+        _check_values(node, [rule for rule in _rules(type(node)) if rule[1] in fields], scene, checked, instance)
+        if not node.own_fields:
+            _check_lists(node, scene, instance)
+        nodes.append(node)
     return nodes
+
+
+def _report(scene: Scene, severity: Severity, message: str, node: Node, instance: Node | None) -> None:
+    """A value that came through IS is reported at the instance that gave it."""
+    prefix = f"in this {instance.type_name}, " if instance else ""
+    scene.diagnostics.report(severity, prefix + message, (instance or node).source_place)
+
+
+def _check_lists(node: Node, scene: Scene, instance: Node | None = None) -> None:
+    for severity, fault in check_lists(node):
+        _report(scene, severity, f"{node.type_name}: {fault}", node, instance)
+
+
+def _check_values(
+    node: Node, rules: list[_Rule], scene: Scene, checked: set[tuple[Field[Any], int]], instance: Node | None = None
+) -> None:
+    for attribute, field, facts in rules:
+        value = node.__dict__.get(attribute)
+        if value is None:
+            continue
+        if field.holds_nodes:
+            _check_places(node, field, value if field.type.many else (value,), scene, instance)
+        elif facts is not None and (field, id(value)) not in checked:  # readers share values that recur
+            if fault := _value_fault(facts, value):
+                _report(scene, Severity.ERROR, f"{node.type_name}.{field.name} {fault}", node, instance)
+            else:
+                checked.add((field, id(value)))
 
 
 def _roots(scene: Scene) -> Iterator[Node]:
@@ -79,7 +108,7 @@ def _links(scene: Scene) -> Iterator[tuple[Node, object]]:
 
 
 @per_class
-def _rules(cls: type[Node]) -> list[tuple[str, Field[Any], FieldFacts | None]]:
+def _rules(cls: type[Node]) -> list[_Rule]:
     standard = None if issubclass(cls, PrototypeInstance) else node_facts(cls.type_name)
     standard = declared_facts(cls) if is_plugin(cls) else standard
     rules = []
@@ -92,7 +121,9 @@ def _rules(cls: type[Node]) -> list[tuple[str, Field[Any], FieldFacts | None]]:
     return rules
 
 
-def _check_places(parent: Node, field: Field[Any], children: tuple[Node, ...], scene: Scene) -> None:
+def _check_places(
+    parent: Node, field: Field[Any], children: tuple[Node, ...], scene: Scene, instance: Node | None
+) -> None:
     for child in children:
         if not _fits(type(child), _accepted(type(parent), field)):
             homes = [name for name, other in parent.node_fields.items() if other.accepts and other.initializable]
@@ -100,7 +131,7 @@ def _check_places(parent: Node, field: Field[Any], children: tuple[Node, ...], s
             hint = f"; did you mean the field {homes[0]}?" if homes else ""
             kinds = " or ".join(field.accepts)
             message = f"{parent.type_name}.{field.name} takes {kinds}, not {child.type_name}{hint}"
-            scene.diagnostics.error(message, child.source_place)
+            _report(scene, Severity.ERROR, message, child, instance)
 
 
 @per_class

@@ -17,6 +17,7 @@ from x3drt.core.per_class import per_class
 from x3drt.core.scene import Scene
 from x3drt.formats.tileset.reader import UNREAD_WARNINGS
 from x3drt.operations.validation.files import Files
+from x3drt.operations.validation.imports import check_imports
 from x3drt.operations.validation.nodes import check_nodes
 from x3drt.operations.validation.tiles import TileChecker
 from x3drt.streaming.fetcher import UrlFetcher
@@ -64,6 +65,7 @@ class _Validator:
         if scene.url in self._checked or not self._files.is_x3d(scene):
             return
         self._checked.add(scene.url)
+        self._check_prototypes(scene)
         nodes = check_nodes(scene)
         in_tiles = set(walk(node for node in nodes if isinstance(node, Tile)))
         templates = set(walk(node for node in nodes if isinstance(node, Tile) and node.implicitTiling))
@@ -73,7 +75,7 @@ class _Validator:
                     self._check_files(node)
             elif chain is not None and node not in in_tiles:
                 self._enter(node, chain)
-        self._check_prototypes(scene)
+        self._check_imports(scene)
 
     def _enter(self, inline: Inline, chain: tuple[str, ...]) -> None:
         content = self._files.load(inline, lambda: inline.source_place, once=True)
@@ -95,8 +97,16 @@ class _Validator:
         for prototype in scene.prototypes:
             if prototype.body is not None:
                 self._check_prototypes(prototype.body)
-            elif prototype.fetch is not None and self._files.within_reach(scene.url, prototype.urls):
+            elif not self._files.within_reach(scene.url, prototype.urls):
+                prototype.leave_out()
+            elif prototype.fetch is not None:
                 prototype.blueprint()
+
+    def _check_imports(self, scene: Scene) -> None:
+        for prototype in scene.prototypes:
+            if prototype.body is not None:
+                self._check_imports(prototype.body)
+        check_imports(scene, self._files)
 
 
 @per_class
