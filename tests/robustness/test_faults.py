@@ -92,6 +92,35 @@ def test_ctrl_c_gets_past_libraries_and_ends_worker_processes(tmp_path, job):
     interrupt(process)
 
 
+def test_ctrl_c_that_another_thread_takes_waits_while_workers_start(tmp_path):
+    program = """if True:
+        import signal, threading
+        from x3drt.core.interrupts import ending_promptly, held_back
+        go = threading.Event()
+        other = threading.Thread(target=lambda: go.wait() and signal.raise_signal(signal.SIGINT))
+        other.start()
+        with ending_promptly():
+            with held_back():
+                go.set()
+                other.join()
+                signal.pthread_sigmask(signal.SIG_BLOCK, ())  # runs the handlers that are due
+                print("started", flush=True)
+            print("went on")"""
+    process = start(tmp_path, "-c", program)
+    assert process.communicate(timeout=60) == ("started\n", "") and process.returncode == 130
+
+
+def test_busy_workers_end_when_their_parent_is_killed(tmp_path):
+    program = """if True:
+        from x3drt.tiling.executors import local_processes
+        with local_processes(2) as (pool, _):
+            pool.submit(exec, "import time; print(flush=True); time.sleep(90)").result()"""
+    process = start(tmp_path, "-c", program)
+    assert process.stdout.readline() == "\n"
+    process.kill()
+    process.communicate(timeout=45)  # the workers hold the pipes too
+
+
 def test_a_closed_pipe_ends_a_command_quietly(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)

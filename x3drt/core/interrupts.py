@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 _STATUS = 130
 #: Seconds that a command has to remove its half-written files and stop its workers.
@@ -41,12 +41,18 @@ def end_without_tidying() -> None:
 @contextmanager
 def held_back() -> Iterator[None]:
     """Ctrl-C waits until the block ends. The processes and threads that it starts never get one, except on Windows."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT}) if os.name == "posix" else None
-    try:
+    with ExitStack() as stack:
+        handler = signal.getsignal(signal.SIGINT)
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            # The mask below is not enough: any other thread can take the signal, and this one then runs the handler.
+            waiting: list[int] = []
+            stack.callback(lambda: waiting and handler(signal.SIGINT, None))
+            stack.callback(signal.signal, signal.SIGINT, handler)
+            signal.signal(signal.SIGINT, lambda number, _: waiting.append(number))
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
-    finally:
-        if before is not None:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _interrupt(*_: object) -> None:

@@ -1,15 +1,18 @@
 """Where tasks run: in processes of this machine, or on a Dask cluster."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from multiprocessing import resource_tracker
+from contextlib import ExitStack, contextmanager
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import wait
+from typing import Any
 
 from x3drt.core.diagnostics import X3DError
 from x3drt.core.interrupts import held_back
 
-_IDLE_SECONDS = 30  # so that workers do not outlive a job that was killed
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
@@ -24,15 +27,26 @@ def local_processes(count: int) -> Iterator[tuple[Executor, int]]:
     # Unlike multiprocessing, loky neither forks a threaded program nor runs the caller's script again.
     import loky
 
-    executor = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, env=_ONE_THREAD)
-    try:
-        if os.name == "posix":
-            resource_tracker.ensure_running()  # starting it lets Ctrl-C through again
-        with held_back():  # the workers start here; Ctrl-C is for their parent, which ends them
-            executor.submit(int)
+    if os.name == "posix":
+        resource_tracker.ensure_running()  # starting it lets Ctrl-C through again
+    with ExitStack() as stack:
+        with held_back():  # Ctrl-C is for the workers' parent, which ends them
+            lifeline, _held = map(stack.enter_context, Pipe(duplex=False))
+            executor = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(lifeline,), env=_ONE_THREAD)
+            stack.callback(executor.shutdown, kill_workers=True)
+            executor.submit(int)  # starts the workers
         yield executor, count
-    finally:
-        executor.shutdown(kill_workers=True)
+
+
+def _serve(lifeline: Any) -> None:
+    """Runs first in each worker. Nothing is ever sent on `lifeline`: it closes when the parent ends, even by a kill."""
+
+    def end_with_parent() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for Windows, and for a worker that replaces another
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager
