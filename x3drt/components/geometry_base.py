@@ -85,7 +85,11 @@ def colors_in(field: Node | None) -> Floats | None:
 
 def normals_in(field: Node | None) -> Floats | None:
     node = resolve(field, X3DNormalNode)
-    return node.deformed(node.vector) if node and len(node.vector) else None
+    if not (node and len(node.vector)):
+        return None
+    normals = node.deformed(node.vector)
+    # Exporters write NaN for a face with no area, which would blacken all the faces that share the normal.
+    return normals if np.isfinite(normals).all() else np.nan_to_num(normals, posinf=0, neginf=0)
 
 
 def fog_depths_in(field: Node | None) -> Floats | None:

@@ -72,7 +72,11 @@ class Script(X3DChildNode, X3DLoadedUrlObject, component="Scripting"):
             if node.loaded_content is not None:
                 url = node.ticket.cargo.url
                 place = node.source_place if urls.is_data(url) else Place(url)
-                node._launch(node.loaded_content.decode("utf-8-sig", "replace"), place, context)
+                source = node.loaded_content.decode("utf-8-sig", "replace")
+                if "\ufffd" in source:
+                    line = source.count("\n", 0, source.index("\ufffd")) + 1
+                    context.diagnostics.warn("some text is not UTF-8; save the file as UTF-8", Place(url, line))
+                node._launch(source, place, context)
         super().on_content(nodes, context)
 
     @classmethod

@@ -17,6 +17,7 @@ _GLTF = "gltf.reader", "read_gltf"
 _OBJ = "obj.reader", "read_obj"
 _TILESET = "tileset.reader", "read_tileset"
 _CLASSIC = "x3d.reading.classic_reader", "read_classic"
+_PAGE = "x3d.reading.page_reader", "read_page"
 _BY_MAGIC: dict[bytes, _Reader] = {
     b"glTF": _GLTF,
     b"PK\x03\x04": ("tileset.archive", "read_archive"),
@@ -28,6 +29,7 @@ _BY_JSON_KEY: dict[bytes, _Reader] = {
     **dict.fromkeys((b'"scene"', b'"scenes"', b'"nodes"', b'"meshes"', b'"accessors"', b'"buffers"'), _GLTF),
 }
 _BY_FIRST_TEXT: list[tuple[re.Pattern[bytes], _Reader]] = [
+    (re.compile(rb"(?is)(<\?[^>]*+>\s*+|(?><!--.*?-->)\s*+)*+<(!doctype\s+)?html"), _PAGE),
     (re.compile(rb"<"), ("x3d.reading.xml_reader", "read_xml")),
     (re.compile(rb"ply[ \t]*[\r\n]"), ("ply.reader", "read_ply")),
     (re.compile(rb"#VRML\s+V1\."), ("x3d.reading.vrml1_reader", "read_vrml1")),

@@ -2,14 +2,13 @@
 
 import re
 from typing import Any
-from urllib.parse import quote
 
 from x3drt.components.shape import Appearance, Material, UnlitMaterial
 from x3drt.components.texturing import ImageTexture, TextureTransform
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.core.field_types import Vector
 from x3drt.formats.obj.statements import clean_text
-from x3drt.formats.source import Source
+from x3drt.formats.source import Source, references_to
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\S)"
 _MAP_OPTION = re.compile(rf"-(o|s|t|mm)((?: +{_NUMBER}){{1,3}}) +|-(\w+) +(\S+) +")
@@ -28,14 +27,10 @@ def read_libraries(source: Source, statements: dict[int, str]) -> dict[str, Appe
         # Names are meant to be separated by spaces, yet many hold one.
         for name in filter(None, re.split(r"(?<=\.mtl) +", names.replace('"', ""), flags=re.IGNORECASE)):
             try:
-                appearances |= _Library(source.follow(_url(name))).appearances
+                appearances |= _Library(source.follow_first(references_to(name))).appearances
             except X3DError as error:
                 source.diagnostics.leave_out(error)
     return appearances
-
-
-def _url(file_name: str) -> str:
-    return quote(file_name.replace("\\", "/"))
 
 
 class _Library:
@@ -93,7 +88,8 @@ class _Library:
         name, options = self._map(keyword)
         repeats = options.get("clamp") != ["on"]
         if (name, repeats) not in self._textures:
-            texture = self._textures[name, repeats] = ImageTexture(url=_url(name), repeatS=repeats, repeatT=repeats)
+            texture = ImageTexture(url=references_to(name), repeatS=repeats, repeatT=repeats)
+            self._textures[name, repeats] = texture
             texture.source_url, texture.source_line = self._source.url, self._given[keyword][1]
         return self._textures[name, repeats]
 

@@ -47,7 +47,7 @@ def read_header(data: bytes, url: str) -> Header:
     if whole is None:
         raise X3DError("not a PLY file, or its header is cut short", Place(url))
     header, order, element = Header(whole.end()), "", Element(0)
-    for number, line in enumerate(whole[0].decode(errors="replace").splitlines(), 1):
+    for number, line in enumerate(whole[0].decode(errors="surrogateescape").splitlines(), 1):
         try:
             match line.lower().split():
                 case ["format", name, *_]:
@@ -63,7 +63,8 @@ def read_header(data: bytes, url: str) -> Header:
                 case ["format" | "element" | "property", *_]:
                     raise KeyError
         except KeyError:
-            raise X3DError(f"cannot read this line of the PLY header: {line[:80]}", Place(url, number)) from None
+            shown = line[:80].encode(errors="replace").decode()
+            raise X3DError(f"cannot read this line of the PLY header: {shown}", Place(url, number)) from None
     vertices = header.elements.get("vertex", Element(0))
     if not (vertices.count and all(axis in vertices.properties for axis in "xyz")):
         raise X3DError("the PLY file has no vertices with x, y and z", Place(url))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from x3drt.core.scene import Scene
 from x3drt.formats.damage import DamageGuard
 from x3drt.formats.ply.header import Element, color_names, read_header
 from x3drt.formats.ply.rows import Rows, read_elements
-from x3drt.formats.source import Source
+from x3drt.formats.source import Source, references_to
 from x3drt.geometry import runs
 from x3drt.geometry.arrays import Floats
 
@@ -86,7 +85,7 @@ class _Reader:
         return {}
 
     def _texture(self, file: str) -> ImageTexture:
-        texture = ImageTexture(url=quote(file.replace("\\", "/")))
+        texture = ImageTexture(url=references_to(file))
         texture.source_url = self._source.url
         return texture
 

@@ -8,6 +8,8 @@ from x3drt.formats.characters import as_utf8
 from x3drt.formats.source import Source
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
+#: What programs built with Visual C print for a number that is not finite, such as the normal of a face with no area.
+WINDOWS_NAN = r"-?(?:1\.#(?:IND|INF|[QS]NAN)[\de+]*|nan\((?:ind|snan)\))"
 _LONG = 1 << 15
 _NUMBERS = re.compile(rb"[-+.,\d\seE]{64}")
 _NOT_NUMBERS = b"<&#{[]\"'"

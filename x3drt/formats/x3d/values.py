@@ -1,5 +1,6 @@
 """Field values from their text, in the syntax of XML attributes. Classic and JSON write numbers the same way."""
 
+import math
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -9,7 +10,7 @@ import numpy as np
 
 from x3drt.core import limits
 from x3drt.core.field_types import FieldType, MFBool, MFImage, MFString, SFBool, SFImage, SFInt32, SFString, frozen
-from x3drt.formats.x3d.text import LongLists
+from x3drt.formats.x3d.text import WINDOWS_NAN, LongLists
 from x3drt.geometry.arrays import Array
 
 #: Raises ValueError, with words for the user.
@@ -134,7 +135,11 @@ def _short_array(dtype: type[np.generic], text: str) -> Array:
     try:
         return np.array(given, dtype)
     except (ValueError, OverflowError):
-        return np.array(list(map(_integer if dtype is np.int32 else float, given)), dtype)
+        return np.array(list(map(_integer if dtype is np.int32 else _real, given)), dtype)
+
+
+def _real(word: str) -> float:
+    return math.nan if re.fullmatch(WINDOWS_NAN, word) else float(word)
 
 
 def _vector(width: int, text: str) -> tuple[float, ...]:

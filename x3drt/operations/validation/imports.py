@@ -23,7 +23,7 @@ def check_imports(scene: Scene, files: Files) -> None:
         if inlined is not None and name not in inlined.exports:
             hint = did_you_mean(name, inlined.exports)
             files.diagnostics.error(f"the Inline's scene does not EXPORT {name}{hint}", place)
-        return inlined and inlined.exports.get(name)
+        return None if inlined is None else inlined.exports.get(name)
 
     for route in scene.imported_routes:
         source, target = found(route.source, route.place), found(route.target, route.place)

@@ -11,7 +11,7 @@ from x3drt.components.inert import X3DUnknownNode, node_class, node_names
 from x3drt.components.lighting import SpotLight
 from x3drt.components.object_model import node_facts
 from x3drt.core import limits
-from x3drt.core.diagnostics import Place, did_you_mean
+from x3drt.core.diagnostics import Place, Severity, did_you_mean
 from x3drt.core.field_types import FIELD_TYPES, MFNode, SFNode
 from x3drt.core.fields import Field
 from x3drt.core.memory import collector_paused
@@ -208,7 +208,10 @@ class Builder:
                 node.__dict__[member.attribute] = member.parse(text)
         except ValueError as error:
             cause = str(error).replace("could not convert string to float:", "expected a number, not")[:120]
-            self.error(f"{node.type_name}.{member.field.name} is {member.field.type}: {cause}", line)
+            message, kind = f"{node.type_name}.{member.field.name} is {member.field.type}: {cause}", member.field.type
+            list_is_lost = kind.many and kind.dtype is not None and not isinstance(error, PartlyRead)
+            severity = Severity.MISSING if list_is_lost else Severity.ERROR
+            self.source.diagnostics.report(severity, message, self.place(line))
             if isinstance(error, PartlyRead):
                 node.__dict__[member.attribute] = error.value
 

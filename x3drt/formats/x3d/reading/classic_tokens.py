@@ -9,12 +9,13 @@ from itertools import chain
 
 from x3drt.core.diagnostics import Place, X3DError
 from x3drt.formats.source import Source
-from x3drt.formats.x3d.text import LongLists, unix_lines, utf8
+from x3drt.formats.x3d.text import WINDOWS_NAN, LongLists, unix_lines, utf8
 
 _LINE_COMMENT = r"#[^\n]*+"
 _ANY_COMMENT = rf"#/\*.*?\*/#|{_LINE_COMMENT}"
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
-_STRING_OR_COMMENT = rf"{_STRING}|(#[^\r\n]*+)"
+#: The closing quote is optional, or a string that never ends would be scanned again from each quote in it.
+_STRING_OR_COMMENT = rf"{_STRING}?|(#[^\r\n]*+)"
 _ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"'
 _WORD = r'[^\x00-\x20,\[\]{}"#]'
 _NUMBER = rf"[-+.0-9]{_WORD}*+"
@@ -40,6 +41,8 @@ class Tokens:
         self.long_lists = LongLists(unix_lines(utf8(source, _STRING_OR_COMMENT)), b"[]")
         self._url = source.url
         text = self.long_lists.rest.decode()
+        if "1.#" in text:  # or the rest of that line would be a comment
+            text = re.sub(rf"(?s){_STRING_OR_COMMENT}|({WINDOWS_NAN})", lambda it: "+nan" if it[2] else it[0], text)
         self.first_line = text[:200].lstrip().partition("\n")[0]
         #: The line of the last token taken.
         self.line = 1

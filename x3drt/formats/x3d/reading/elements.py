@@ -29,11 +29,13 @@ HAS_SCHEME = re.compile(r"(ecmascript|javascript|vrmlscript|castlescript|kambisc
 
 _QUALIFIED = re.compile("[:}]")  # a name with a prefix or a namespace
 _MIXED_CASE = "DEF USE containerField accessType fromNode fromField toNode toField nodeField protoField AS"
+_MIXED_CASE += " conversionFactor inlineDEF importedDEF localDEF"
 _SPELLINGS = {name.lower(): name for name in _MIXED_CASE.split()}
 
 
 class ElementReader:
-    def __init__(self, builder: Builder, restore: Callable[[str], str]) -> None:
+    def __init__(self, builder: Builder, restore: Callable[[str], str], *, any_case: bool = False) -> None:
+        self._any_case = any_case
         #: Takes the text within a node that may have source text; else None.
         self.source_text: list[str] | None = None
         self._builder, self._statements, self._restore = builder, Statements(builder), restore
@@ -91,7 +93,7 @@ class ElementReader:
             proper = spellings.get(_QUALIFIED.split(tag)[-1].lower())
             if proper is not None:
                 self._warn_of_spelling(tag, proper, line)
-                self.start(proper, {_SPELLINGS.get(key, key): text for key, text in attributes.items()}, line)
+                self.start(proper, respelled(attributes), line)
                 return
             if not self._endings:
                 raise self._builder.source.error(f"not an X3D file: its root element is <{tag}>", line)
@@ -102,7 +104,7 @@ class ElementReader:
         self._endings.append(self._node(cls or self._builder.class_named(tag, line), attributes, line))
 
     def _warn_of_spelling(self, written: str, proper: str, line: int) -> None:
-        if not _QUALIFIED.search(written):
+        if not (self._any_case or _QUALIFIED.search(written)):
             self._builder.source.diagnostics.warn(f"{written} is spelled {proper}", self._builder.place(line))
 
     def _skip(self) -> None:
@@ -277,6 +279,11 @@ class ElementReader:
 
     def _connect(self, attributes: Attributes, line: int) -> None:
         self._statements.link(attributes.get("nodeField", ""), attributes.get("protoField", ""), line)
+
+
+def respelled(attributes: Attributes) -> Attributes:
+    """With the capitals that the attributes of statements have."""
+    return {_SPELLINGS.get(key, key): text for key, text in attributes.items()}
 
 
 def _notes(attributes: Attributes) -> dict[str, str]:

@@ -61,6 +61,11 @@ def convert_to_base_units(scene: Scene, units: dict[str, float]) -> None:
 
 def _convert_prototype(prototype: Prototype, units: dict[str, float]) -> None:
     if prototype.body is None:
+        kinds = {field.name: field.type for field in prototype.fields.values() if field.initializable}
+        unsure = [name for name, kind in kinds.items() if kind.name[2:].startswith(("Float", "Double", "Vec"))]
+        if unsure and prototype.fetch:
+            message = f"UNIT is not applied to {', '.join(unsure)} of the EXTERNPROTO {prototype.name}"
+            prototype.diagnostics.warn(f"{message}; give them in metres and radians", prototype.place)
         return
     defaults = [node for nodes in prototype.default_nodes.values() for node in nodes]
     for node in walk([*prototype.body.nodes, *defaults]):

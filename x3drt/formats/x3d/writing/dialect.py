@@ -63,11 +63,11 @@ class Dialect:
         self.built_in: set[str] = set()
         self._diagnostics = diagnostics
 
-    def report(self, message: str, place: Place = NOWHERE) -> None:
-        self._diagnostics.report(Severity.WARNING, message, place, once=(message, self))
+    def report(self, message: str, place: Place = NOWHERE, severity: Severity = Severity.WARNING) -> None:
+        self._diagnostics.report(severity, message, place, once=(message, self))
 
-    def drop(self, what: str, place: Place = NOWHERE) -> None:
-        self.report(f"{what} is dropped: {self.name} cannot hold it", place)
+    def drop(self, what: str, place: Place = NOWHERE, severity: Severity = Severity.WARNING) -> None:
+        self.report(f"{what} is dropped: {self.name} cannot hold it", place, severity)
 
     def renamed(self, what: str, name: str) -> str:
         """The valid form of a name that need not be unique."""

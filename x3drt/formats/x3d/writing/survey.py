@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from x3drt.components.shape import X3DShapeNode
+from x3drt.core.diagnostics import Severity
 from x3drt.core.fields import Field
 from x3drt.core.imports import Import
 from x3drt.core.node import Node
@@ -99,7 +100,7 @@ class Survey:
             kind = None if cls in self._unwritable else dialect.kind(cls, self._declaration(cls))
             if kind is None:
                 self._unwritable.add(cls)
-                dialect.drop(node.type_name, node.source_place)
+                dialect.drop(node.type_name, node.source_place, Severity.MISSING)
                 return None
             self.kinds[cls] = kind
         if dialect.is_vrml:
