@@ -10,7 +10,10 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 # These take any text, where `urlsplit` raises on some.
-_FILE_PATH = re.compile(r"(?:[A-Za-z]+:)?(?://[^/?#]*)?([^?#]*)")
+_FILE_PATH = re.compile(r"(?:[A-Za-z]+:)?(?://([^/?#]*))?([^?#]*)")
+#: Older programs write a bar for the colon, or only two slashes.
+_DRIVE = re.compile(r"^/*([A-Za-z])[:|](?=/)")
+_WINDOWS = sys.platform == "win32"
 #: What follows a colon in the host's place and is no port is a password, which may have a slash in it.
 _USER = re.compile(r"^([^/?#]*//)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$)).*@)")
 
@@ -38,8 +41,10 @@ def origin(url: str) -> str:
 
 def to_path(url: str) -> Path:
     """The file that a `file:` URL names. Its query and fragment play no part."""
-    path = unquote(_FILE_PATH.match(url)[1], sys.getfilesystemencoding(), "surrogateescape")  # type: ignore[index]
-    return Path(path.removeprefix("/") if os.name == "nt" else path)
+    host, path = _FILE_PATH.match(url).groups("")  # type: ignore[union-attr]
+    on_share = _WINDOWS and host.lower() not in ("", "localhost")
+    path = unquote(f"//{host}{path}" if on_share else path, sys.getfilesystemencoding(), "surrogateescape")
+    return Path(_DRIVE.sub(r"\1:", re.sub("^///+", "//", path)) if _WINDOWS else path)
 
 
 def identity(url: str) -> str:
@@ -75,8 +80,9 @@ def resolve(base: str, reference: str) -> str:
     """RFC 3986, except that the base's query keys are passed down within its origin, as tile services expect."""
     if is_data(reference):
         return reference
+    start, slashed = base or Path.cwd().as_uri() + "/", reference.replace("\\", "/")
     try:
-        url = urljoin(base or Path.cwd().as_uri() + "/", reference.replace("\\", "/"))
+        url = _join_on_windows(start, slashed) if _WINDOWS else urljoin(start, slashed)
     except ValueError:  # fetching it fails, like any other URL that leads nowhere
         return "malformed:" + display(reference).replace("//", "")
     if "?" not in base:
@@ -88,6 +94,21 @@ def resolve(base: str, reference: str) -> str:
     keys = {pair.partition("=")[0] for pair in own}
     inherited = [pair for pair in parent.query.split("&") if pair and pair.partition("=")[0] not in keys]
     return child._replace(query="&".join(own + inherited)).geturl()
+
+
+def _join_on_windows(base: str, reference: str) -> str:
+    """A file may lead to any drive letter, but to no share other than its own: Windows would log the user in there."""
+    if is_local(base) and _DRIVE.match(reference):
+        return "file:///" + _DRIVE.sub(r"\1:", reference)
+    url = reference if reference.lower().startswith("file:/") else urljoin(base, reference)
+    if not is_local(url):
+        return url
+    drive, home = to_path(url).drive.lower(), to_path(base).drive if is_local(base) else ""
+    if not drive and len(home) == len("C:"):
+        return f"file:///{home}{url[_FILE_PATH.match(url).start(2) :]}"  # type: ignore[union-attr]
+    if len(drive) == len("C:") or (drive and drive == home.lower()):
+        return url
+    return "smb:" + url.partition(":")[2]  # which nothing fetches
 
 
 def suffix(url: str) -> str:
