@@ -53,7 +53,11 @@ class DiskCache:
         with self._guard():
             folder.mkdir(0o700, parents=True, exist_ok=True)
             database = sqlite3.connect(self._path, 2, isolation_level=None, check_same_thread=False)
-            database.executescript(_SCHEMA)
+            try:
+                database.executescript(_SCHEMA)
+            except Exception:
+                database.close()
+                raise
             self._database = database
 
     @staticmethod
@@ -101,6 +105,8 @@ class DiskCache:
             yield
         except (OSError, UnicodeError, sqlite3.Error) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+                if self._database is not None:
+                    self._database.close()  # Windows deletes no open file
                 self._database = None
                 for ending in ("", "-wal", "-shm"):
                     with suppress(OSError):
