@@ -36,11 +36,22 @@ def test_blend_modes_hold_for_their_own_shape(stage, fields, expected):
         ('polygonOffset="0 -100000"', GREEN),
     ],
 )
-def test_depth_modes(stage, fields, expected):
+@pytest.mark.parametrize("clip_control", [True, False])
+def test_depth_modes(stage, fields, expected, clip_control):
     hidden = shape(unlit(GREEN) + f"<DepthMode {fields}/>", square(z=-0.01))
-    scene = stage(hidden + shape(unlit(RED)))
+    scene = stage(hidden + shape(unlit(RED)), clip_control=clip_control)
     scene.browser.render_settings.occlusion = True
     assert scene.color() == expected
+
+
+@pytest.mark.parametrize("clip_control", [True, False])
+@pytest.mark.parametrize(("factor", "expected"), [(-0.5, RED), (-2, GREEN)])
+def test_a_polygon_offset_grows_with_the_slope(stage, factor, expected, clip_control):
+    def tilted(z, inside):
+        return moved(0, 0, z, shape(inside), f'rotation="0 1 0 {np.pi / 4}"')
+
+    a_pixel_behind = tilted(-1 / 16, unlit(GREEN) + f'<DepthMode polygonOffset="{factor} 0"/>')
+    assert stage(a_pixel_behind + tilted(0, unlit(RED)), clip_control=clip_control).color() == expected
 
 
 def test_a_depth_mode_follows_events(stage):

@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -31,7 +32,8 @@ class HeadlessContext(Protocol):
 
 def headless_context() -> HeadlessContext:
     """Raises X3DError if the machine has no OpenGL."""
-    return _HiddenWindow() if sys.platform in ("darwin", "win32") else _EglContext()
+    kinds: dict[str, type[HeadlessContext]] = {"darwin": _CglContext, "win32": _HiddenWindow}
+    return kinds.get(sys.platform, _EglContext)()
 
 
 class _Handle(c_void_p):
@@ -98,23 +100,55 @@ def _displays(egl: Any) -> Iterator[_Handle]:
     yield egl.eglGetPlatformDisplay(_PLATFORM_SURFACELESS, None, None)
 
 
+class _CglContext:
+    """For macOS, where a window, even a hidden one, needs the main thread and someone logged in at the screen."""
+
+    def __init__(self) -> None:
+        from OpenGL import CGL
+
+        self._cgl, self._context = CGL.library(), c_void_p()
+        try:
+            pixel_format, _ = CGL.choose_pixel_format("core3")  # gives the newest core version that there is
+        except CGL.CGLError as error:
+            raise X3DError(f"no OpenGL 3.3 was found: {error}") from None
+        failure = self._cgl.CGLCreateContext(pixel_format, None, byref(self._context))
+        self._cgl.CGLDestroyPixelFormat(pixel_format)
+        if failure:
+            raise X3DError(f"no OpenGL 3.3 was found: CGL error {failure}")
+        self._destroy = weakref.finalize(self, self._cgl.CGLDestroyContext, self._context)
+        self._destroy.atexit = False
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        earlier = self._cgl.CGLGetCurrentContext()
+        self._cgl.CGLSetCurrentContext(self._context)
+        try:
+            yield
+        finally:
+            self._cgl.CGLSetCurrentContext(earlier)
+
+    def close(self) -> None:
+        self._destroy()
+
+
 class _HiddenWindow:
-    """For macOS and Windows, which have no EGL."""
+    """For Windows, which makes no context without a window."""
 
     def __init__(self) -> None:
         import glfw
 
         self._glfw: Any = glfw
         self._window = None
-        if glfw.init():
-            glfw.default_window_hints()
-            glfw.window_hint(glfw.VISIBLE, False)
-            glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
-            glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
-            glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
-            glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
-            self._window = glfw.create_window(1, 1, "x3drt", None, None)
-            glfw.default_window_hints()
+        with warnings.catch_warnings(action="ignore", category=glfw.GLFWError):
+            if glfw.init():
+                glfw.default_window_hints()
+                glfw.window_hint(glfw.VISIBLE, False)
+                glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
+                glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
+                glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
+                glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
+                self._window = glfw.create_window(1, 1, "x3drt", None, None)
+                glfw.default_window_hints()
         if not self._window:
             raise X3DError("no OpenGL 3.3 was found: install the driver of the graphics card")
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from x3drt.core.diagnostics import X3DError
 from x3drt.geometry.arrays import Array
 
 POINTS, LINES, TRIANGLES = 0, 1, 4
@@ -18,12 +19,13 @@ ONE, SRC_ALPHA, ONE_MINUS_SRC_ALPHA = 1, 0x302, 0x303
 GEQUAL, FRONT, BACK, CW, CCW = 0x206, 0x404, 0x405, 0x900, 0x901
 FRONT_AND_BACK, LINE, FILL, UNSIGNED_SHORT = 0x408, 0x1B01, 0x1B02, 0x1403
 CULL_FACE, DEPTH_TEST, BLEND, SCISSOR_TEST = 0xB44, 0xB71, 0xBE2, 0xC11
-POLYGON_OFFSET_FILL, DEPTH_WRITEMASK = 0x8037, 0xB72
+POLYGON_OFFSET_FILL, DEPTH_WRITEMASK, DITHER = 0x8037, 0xB72, 0xBD0
 PROGRAM_POINT_SIZE, TEXTURE_CUBE_MAP_SEAMLESS = 0x8642, 0x884F
 DEPTH_BUFFER_BIT, COLOR_BUFFER_BIT = 0x100, 0x4000
 LOWER_LEFT, ZERO_TO_ONE, SAMPLE_POSITION, OUT_OF_MEMORY = 0x8CA1, 0x935F, 0x8E50, 0x505
 RENDERER, EXTENSIONS, NUM_EXTENSIONS = 0x1F01, 0x1F03, 0x821D
-MAX_TEXTURE_SIZE, MAX_DEPTH_TEXTURE_SAMPLES, MAX_TEXTURE_BUFFER_SIZE = 0xD33, 0x910F, 0x8C2B
+MAX_TEXTURE_SIZE, MAX_CUBE_MAP_TEXTURE_SIZE, MAX_TEXTURE_BUFFER_SIZE = 0xD33, 0x851C, 0x8C2B
+SAMPLES, MAX_COLOR_TEXTURE_SAMPLES, MAX_DEPTH_TEXTURE_SAMPLES = 0x80A9, 0x910E, 0x910F
 
 ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER, COPY_WRITE_BUFFER, TEXTURE_BUFFER = 0x8892, 0x8893, 0x8F37, 0x8C2A
 STREAM_DRAW, STATIC_DRAW, DYNAMIC_DRAW = 0x88E0, 0x88E4, 0x88E8
@@ -141,9 +143,11 @@ def __getattr__(name: str) -> Any:
 
     exported = getattr(PLATFORM.GL, f"gl{name}", None)  # Windows exports only OpenGL 1.1
     address = ctypes.cast(exported or PLATFORM.getExtensionProcedure(f"gl{name}".encode()), ctypes.c_void_p).value
+    if not address:  # calling it would crash the process
+        raise X3DError(f"the OpenGL driver has no gl{name}, or no context is current")
     arguments, _, result = signature.partition(":")
     prototype = ctypes.CFUNCTYPE if name in _WAITING else ctypes.PYFUNCTYPE
-    function = globals()[name] = prototype(_TYPES.get(result), *map(_TYPES.__getitem__, arguments))(address or 0)
+    function = globals()[name] = prototype(_TYPES.get(result), *map(_TYPES.__getitem__, arguments))(address)
     return function
 
 

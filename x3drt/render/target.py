@@ -11,6 +11,7 @@ from x3drt.render.drawing.occlusion import CELL
 from x3drt.render.programs import Programs
 
 _NO_KEY = np.full(4, -1, np.float32)
+_SAMPLE_LIMITS = gl.MAX_COLOR_TEXTURE_SAMPLES, gl.MAX_DEPTH_TEXTURE_SAMPLES
 _CHANNELS = {gl.RGBA8: gl.RGBA, gl.R32F: gl.RED, gl.DEPTH_COMPONENT32F: gl.DEPTH_COMPONENT}
 
 
@@ -26,9 +27,8 @@ class Target:
         largest = gl.integer(gl.MAX_TEXTURE_SIZE)
         if max(size) > largest:
             raise X3DError(f"a picture of {width}x{height} is too large: this OpenGL draws {largest} pixels a side")
-        self._samples = max(min(samples, gl.integer(gl.MAX_DEPTH_TEXTURE_SAMPLES)), 1)
+        self._samples = max(min(samples, *map(gl.integer, _SAMPLE_LIMITS)), 1)
         self._kind = gl.TEXTURE_2D_MULTISAMPLE if self._samples > 1 else gl.TEXTURE_2D
-        self.bytes = width * height * 8 * (self._samples + 1)
         self._programs, self._no_vertices = programs, gl.create("VertexArrays")
         self._key = _NO_KEY
         self._textures: list[int] = []
@@ -36,6 +36,9 @@ class Target:
         self._plain_color = self._add_framebuffer(gl.TEXTURE_2D, gl.RGBA8)
         self._plain_depth = self._add_framebuffer(gl.TEXTURE_2D, gl.R32F)
         self._drawn = self._add_framebuffer(self._kind, gl.RGBA8, gl.DEPTH_COMPONENT32F)
+        self._samples = max(gl.integer(gl.SAMPLES), 1)  # a driver may give more than it was asked for
+        self.bytes = width * height * 8 * (self._samples + 1)
+        gl.Disable(gl.DITHER)  # it is on in a new context, and may change a byte of a number
         _, self._kept_depth, self._color, self._depth = self._textures
         self._last_pixel = np.array([width - 1, height - 1, 0, 0], np.float32)
         place = np.full(2, 0.5, np.float32)

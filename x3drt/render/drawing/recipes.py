@@ -87,6 +87,9 @@ def _recipe(style: Style, alpha: str, layout: Layout, culled: int) -> Recipe:
     defines = [name for name, wanted in features.items() if wanted]
     values: dict[str, tuple[float, ...]] = {"strengths": style.strengths}
     files: tuple[str, ...] = "shape.vert", "shape.frag"
+    if style.depth:
+        defines.append("DEPTH_MODE")
+        values["depth_mode"] = *np.clip(style.depth.span, 0, 1), *style.depth.offset
     if layout.primitive is Primitive.POINTS:
         point = style.point or (*[CLOUD_POINT_SIZE if style.linear else 1] * 3, 1, 0, 0)
         values |= {"point_size": point[:3], "point_attenuation": point[3:]}

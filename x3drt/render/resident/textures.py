@@ -119,7 +119,7 @@ class Textures:
 
     def cube(self, key: Hashable, source: object, faces: Sequence[Array]) -> Image:
         """From RGBA faces in OpenGL's order and orientation, which are brought to one size."""
-        side = min(max(max(face.shape[:2]) for face in faces), self._largest)
+        side = min(max(max(face.shape[:2]) for face in faces), gl.integer(gl.MAX_CUBE_MAP_TEXTURE_SIZE))
         stack = Stack(gl.TEXTURE_CUBE_MAP, (side, side, 4), 1)
         self.bytes += stack.bytes
         image = self._images[key] = Image(key, source, stack, stack.free.pop(), any(map(is_translucent, faces)))

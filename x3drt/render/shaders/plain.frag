@@ -13,5 +13,5 @@ void main() {
 #else
     result = paint;
 #endif
-    write_depth(eye_position);
+    write_depth(depth_of(eye_position));
 }

@@ -27,6 +27,11 @@ noperspective in float dash_distance;
 // Colours are held as they are shown. Only PhysicalMaterial's light is summed in linear terms.
 const float GAMMA = 2.2;
 
+// The power of a negative number is undefined, and a file's strengths and colours can lead to one.
+vec3 raised(vec3 color, float power) {
+    return pow(max(color, 0.0), vec3(power));
+}
+
 vec4 unpacked(uint bytes) {
     return vec4(ivec4(uvec4(bytes, bytes >> 8, bytes >> 16, bytes >> 24) & 255u)) / 255.0;
 }
@@ -76,11 +81,11 @@ vec3 lit(vec3 base, vec4 emissive, vec4 specular, vec3 normal) {
 #ifdef METALLIC_ROUGHNESS_MAP
     finish *= METALLIC_ROUGHNESS_MAP.bg;
 #endif
-    vec3 light = open * physical(normal, view, pow(base, vec3(GAMMA)), finish.x, finish.y);
+    vec3 light = open * physical(normal, view, raised(base, GAMMA), finish.x, finish.y);
 #ifdef EMISSIVE
-    light += pow(emissive.rgb, vec3(GAMMA));
+    light += raised(emissive.rgb, GAMMA);
 #endif
-    return pow(light, vec3(1.0 / GAMMA));
+    return raised(light, 1.0 / GAMMA);
 #elif defined(LIT)
     vec3 ambient = emissive.a * base;
 #ifdef AMBIENT_MAP
@@ -131,6 +136,7 @@ vec3 fogged(vec3 color) {
 }
 
 void main() {
+    float depth = depth_of(surface.position);  // derivatives are undefined once a neighbour is discarded
     vec3 normal = facing_normal();
     vec4 base = unpacked(surface.material.x);
     vec4 emissive = unpacked(surface.material.y), specular = unpacked(surface.material.z);
@@ -173,5 +179,5 @@ void main() {
 #ifdef IDENTITY
     result = unpacked(surface.identity);
 #endif
-    write_depth(surface.position);
+    write_depth(depth);
 }
