@@ -17,23 +17,31 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 #: The closing quote is optional, or a string that never ends would be scanned again from each quote in it.
 _STRING_OR_COMMENT = rf"{_STRING}?|(#[^\r\n]*+)"
 _ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"'
+_SPACE = r"[\x00-\x20,]"
 _WORD = r'[^\x00-\x20,\[\]{}"#]'
+_NAME = rf'[^\x00-\x20,\[\]{{}}"#\-+.0-9]{_WORD}*+'
 _NUMBER = rf"[-+.0-9]{_WORD}*+"
 
 NUMBER_STARTS = frozenset("-+.0123456789")
 
 
-def _patterns(comment: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For a token, and for a stretch of about a line, which no token crosses.
+def _run(characters: str, comment: str) -> str:
+    """Any number of the characters, with comments among them."""
+    return rf"{characters}*+(?:(?:{comment}){characters}*+)*+" if comment else rf"{characters}*+"
 
-    Finding tokens a stretch at a time is quick, needs little memory, and tells their line.
-    """
-    gap = rf"(?:[\x00-\x20,]++|{comment})"
-    numbers = rf"{_NUMBER}(?:{gap}++{_NUMBER})*+"
-    number_list = rf'\[{gap}*+[-+.0-9](?:[^\]"{{#]++|{comment})*+\]'
-    token = rf"[\x00-\x20,]*+(?:(?=#){gap}++)?+({numbers}|{_WORD}++|[]{{}}]|{number_list}|{_STRING}|.|\Z)"
-    stretch = rf'(?:[^\n"#\]]++|{_ONE_LINE_STRING}|{gap}++(?=[-+.0-9\]]))*+(?:\]|{_STRING}|")?{gap}*+'
-    return re.compile(token, re.DOTALL), re.compile(stretch, re.DOTALL)
+
+def _token(comment: str) -> re.Pattern[str]:
+    gap, rest_of_list = _run(_SPACE, comment), _run(r'[^\]"{#]', comment)
+    numbers, number_list = rf"{_NUMBER}(?:{gap}{_NUMBER})*+", rf"\[{gap}[-+.0-9]{rest_of_list}\]"
+    return re.compile(rf"{gap}({_NAME}|[]{{}}]|{numbers}|{number_list}|{_STRING}|.|\Z)", re.DOTALL)
+
+
+def _stretch(comment: str) -> re.Pattern[str]:
+    """About a line, which no token crosses. Finding tokens a stretch at a time is quick, and tells their line."""
+    # A plain line is short, or a file with no line ends would be scanned again from each bracket.
+    plain_line, gap = rf'[^\n"#]{{0,400}}+\n{_SPACE}*+(?![-+.0-9\]#])', rf"(?:{_SPACE}++|{comment})"
+    other = rf'(?:[^\n"#\]]++|{_ONE_LINE_STRING}|{gap}++(?=[-+.0-9\]]))*+(?:\]|{_STRING}|")?{gap}*+'
+    return re.compile(f"{plain_line}|{other}", re.DOTALL)
 
 
 class Tokens:
@@ -74,13 +82,13 @@ class Tokens:
         return X3DError(f"expected {wanted}, but found {found}", Place(self._url, self.line))
 
     def _stretches(self, text: str) -> Iterator[list[str]]:
-        token, stretches = _patterns(_ANY_COMMENT if "*/#" in text else _LINE_COMMENT)
-        line, find = 1, token.findall
-        for match in stretches.finditer(text):
+        comment, line = _ANY_COMMENT if "*/#" in text else _LINE_COMMENT, 1
+        find, find_among_comments = _token("").findall, _token(comment).findall
+        for match in _stretch(comment).finditer(text):
             if stretch := match[0]:
                 self.line = line
                 line += stretch.count("\n")
-                yield find(stretch)
+                yield find_among_comments(stretch) if "#" in stretch else find(stretch)
 
 
 def without_comments(token: str) -> str:
