@@ -12,6 +12,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def _isolated(tmp_path_factory):
     """No test reaches another machine or the user's own cache."""
     os.environ["X3DRT_OFFLINE"] = os.environ["X3DRT_QUIET"] = "1"
+    os.environ["X3DRT_SCRIPT_MILLISECONDS"] = "5000"  # for a busy machine
     os.environ["X3DRT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -211,7 +211,7 @@ def test_sources_and_the_events_that_come_before_them(run, tmp_path, url):
     ("code", "words"),
     [
         ("function initialize() { for (;;) try { for (;;); } catch (e) { } }", "milliseconds in one call"),
-        ("while (true);", "milliseconds in one call"),
+        ("while (true);", "400 milliseconds in one call"),
         ("function initialize() { a = []; for (;;) a.push(new ArrayBuffer(1e7)); }", "bytes of memory"),
         ("function initialize() { initialize(); }", "call stack"),
         ("function initialize() {\n\n nothing.x = 1; }", "nothing is not defined (line 3 of its source)"),
@@ -223,7 +223,7 @@ def test_sources_and_the_events_that_come_before_them(run, tmp_path, url):
     ],
 )
 def test_a_bad_script_is_reported_with_its_place_and_the_scene_goes_on(run, monkeypatch, code, words):
-    monkeypatch.setattr(limits, "SCRIPT_MILLISECONDS", limits.Limit(400, limits.SCRIPT_MILLISECONDS.what))
+    monkeypatch.setenv("X3DRT_SCRIPT_MILLISECONDS", "400")
     monkeypatch.setattr(limits, "SCRIPT_BYTES", limits.Limit(2**25, limits.SCRIPT_BYTES.what))
     good = script("function prepareEvents(time) { out = time; }", "outputOnly SFTime out", "Good")
     world = run(script(code) + good).at(0).at(1)

@@ -1,6 +1,8 @@
 """The sandbox. The only other module that names its library is `program`, for the errors."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +31,8 @@ class Engine:
         self.world, self.handles = world, Handles()
         #: Source that went over a limit. Its other instances would each do the same.
         self.runaways: set[str] = set()
+        usual = limits.SCRIPT_MILLISECONDS
+        self.time_limit = replace(usual, most=int(os.environ.get("X3DRT_SCRIPT_MILLISECONDS") or usual.most))
         self._host = Host(world, self.handles)
         self._listeners: dict[Field[Any], dict[Node, list[RunningScript]]] = {}
         self._running: set[RunningScript] = set()
@@ -50,7 +54,7 @@ class Engine:
     def run(self, script: RunningScript, job: Sequence[Any]) -> Any:
         """Does one of the `jobs` in main.js."""
         self._host.script, self._host.job = script, job
-        result = self._sandbox.eval("__runJob()", timeout=limits.SCRIPT_MILLISECONDS.most / 1000)
+        result = self._sandbox.eval("__runJob()", timeout=self.time_limit.most / 1000)
         if len(self.handles) > self._next_sweep and job[0] != "sweep":
             self.handles.keep_only(self.run(script, ["sweep"]))
             self._next_sweep = _FIRST_SWEEP + 2 * len(self.handles)

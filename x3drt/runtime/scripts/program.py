@@ -112,7 +112,7 @@ class RunningScript:
         try:
             return self._engine.run(self, job)
         except jsbox.JsTimeoutError:
-            self._give_up(limits.SCRIPT_MILLISECONDS.refusal())
+            self._give_up(self._engine.time_limit.refusal())
         except (jsbox.JavaScriptError, MemoryError, TypeError, ValueError) as error:
             name, message = getattr(error, "name", None), getattr(error, "message", None) or str(error)
             # With no memory left for an Error, the engine throws null.
