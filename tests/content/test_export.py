@@ -173,3 +173,11 @@ def test_the_khronos_validator_finds_no_error(scene, tmp_path):
     )
     command = ["node", "-e", script + ".then(report => console.log(JSON.stringify(report.issues)))", validator, "a.glb"]
     assert json.loads(subprocess.check_output(command, cwd=tmp_path))["numErrors"] == 0
+
+
+def test_what_a_model_cannot_hold_is_named(tmp_path):
+    path = tmp_path / "scene.x3dv"
+    path.write_text("#X3D V4.0 utf8\nPROFILE Immersive Viewpoint {} Group { children [SpotLight {} SpotLight {}] }")
+    scene = x3drt.load(path, diagnostics=x3drt.Diagnostics(None))
+    x3drt.save(scene, tmp_path / "scene.glb")
+    assert scene.diagnostics.problems[0].message.endswith("Left out: 2 SpotLight, 1 Viewpoint")

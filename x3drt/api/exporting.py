@@ -4,19 +4,20 @@ A scene is run in a Browser, which needs no OpenGL for this, and what it shows i
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from x3drt.api.browser import Browser
-from x3drt.components.navigation import LOD
+from x3drt.components.navigation import LOD, X3DViewpointNode
 from x3drt.components.shape import InstancedShape
 from x3drt.core import limits
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.memory import collector_paused
-from x3drt.core.node import Node, resolve
+from x3drt.core.node import Node, resolve, walk
 from x3drt.core.roles import Geometry
 from x3drt.core.scene import Scene
 from x3drt.formats.export import MODEL_SUFFIXES
@@ -35,6 +36,8 @@ from x3drt.runtime.world import World
 
 #: A view with so many pixels that it calls for the finest tiles.
 _FINEST_VIEW = (10**9, 10**9)
+#: A model has no place for what these components' nodes do.
+_LEFT_OUT = {"Lighting", "EnvironmentalEffects", "Time", "Scripting"}
 
 
 def export_model(scene: Scene, path: str | os.PathLike[str]) -> None:
@@ -45,6 +48,7 @@ def export_model(scene: Scene, path: str | os.PathLike[str]) -> None:
     with Browser(scene, fit=False) as browser:
         model = _whole_model(browser)
         z_up = is_z_up(browser.world)
+        _tell_what_is_left_out(scene)
     write_model(stood_upright(model, scene.diagnostics, z_up=z_up), path)
 
 
@@ -92,6 +96,16 @@ def shown_model(browser: Browser, matrix: Floats = transforms.IDENTITY, planes: 
     with collector_paused():
         model = _flatten(browser.world)
     return (model if planes is None else model.clipped(planes)).moved(matrix)
+
+
+def _tell_what_is_left_out(scene: Scene) -> None:
+    nodes = walk(scene.nodes, running=True)
+    counts = Counter(
+        node.type_name for node in nodes if node.component in _LEFT_OUT or isinstance(node, X3DViewpointNode)
+    )
+    if counts:
+        listed = ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items()))
+        scene.diagnostics.warn(f"a model holds only shapes, as they stand at time 0. Left out: {listed}")
 
 
 def _whole_model(browser: Browser) -> Model:
