@@ -6,8 +6,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-#: Several calls for each level of a tree that is 1,000 deep, and well within a thread's stack.
-_DEEP_CALLS = 8_000
+#: Several calls for each level of a tree that is 1,000 deep. One in C takes up to 400 bytes, and Python gives a
+#: thread 2 MB of stack on Windows, against 8 MB or more on Linux and macOS.
+_DEEP_CALLS = 4_000 if sys.platform == "win32" else 8_000
 _lock = threading.Lock()
 _limits_before: list[int] = []
 
