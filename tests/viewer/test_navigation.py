@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from tests.support.quadtree import write_quadtree
 from tests.support.running import write_scene
 from x3drt.geometry.ellipsoid import WGS84
 from x3drt.viewer.navigation.navigator import Gesture, Mode, Navigator, Steering
@@ -144,6 +145,39 @@ def test_a_walker_slides_along_a_wall_and_cannot_rush_through(walk):
     user = walk(FLOOR + WALL).wait(3, Steering(ahead=1, right=1))
     assert user.position == approx((6, 1.6, 0.25), abs=0.02)
     assert walk(FLOOR + WALL, "speed 500").wait(0.2, AHEAD).position[2] == approx(0.25)
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        lambda navigator: navigator.zoom(-20),
+        lambda navigator: navigator.drag(Gesture.PAN, 0, 0, -900, 0),
+        lambda navigator: navigator.drag(Gesture.ORBIT, 0, 0, -150, 0),
+    ],
+    ids=["wheel", "pan", "orbit"],
+)
+@pytest.mark.parametrize(("mode", "stays_inside"), [("FLY", True), ("EXAMINE", False)])
+def test_in_flight_the_mouse_stops_at_walls(enter, move, mode, stays_inside):
+    user = enter(f'NavigationInfo {{ type "{mode}" }} Viewpoint {{ position 0 0 0 }}' + box("0 0 0", "4 4 4"))
+    user.navigator.aim(np.array([0, 0, -9.0]))
+    move(user.navigator)
+    reach = np.abs(user.wait(FRAME).position).max()
+    assert reach == approx(1.75) if stays_inside else reach > 2
+
+
+def test_the_wheel_takes_no_walker_through_a_wall(walk):
+    user = walk(FLOOR + WALL)
+    user.navigator.zoom(20)
+    assert user.wait(FRAME).position == approx((0, 1.6, 0.25))
+
+
+def test_a_walker_falls_onto_tiles_that_were_out_of_view(enter, tmp_path):
+    write_quadtree(tmp_path, 2).rename(tmp_path / "land.x3d")
+    land = 'Transform { rotation 1 0 0 -1.5707963 children Inline { url "land.x3d" } }'
+    user = enter('NavigationInfo { type "WALK" } Viewpoint { position 100 600 100 }' + land)
+    for _ in range(200):
+        user.wait(FRAME).running.browser.settle(user.camera)
+    assert user.position == approx((100, 1.6, 100), abs=1e-3)
 
 
 def test_a_collision_node_tells_of_each_contact(walk):

@@ -14,9 +14,11 @@ from tests.support.quadtree import write_quadtree
 from tests.support.running import write_scene
 from tests.support.server import files_in, serving
 from x3drt import nodes
+from x3drt.viewer.panels import style
 
 SMALL = "--size", "480x320"
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+LIT, FAULT = (np.multiply(colour[:3], 255) for colour in (style.CHOSEN, style.FAULT))
 
 
 def cube(colour, name="Paint"):
@@ -28,6 +30,17 @@ def where(picture, colour):
     """The middle of the pixels of a colour, as x and y; None if there are none."""
     places = np.argwhere((picture == colour).all(2))
     return tuple(places.mean(0)[::-1].round()) if len(places) else None
+
+
+def lit_lines(picture):
+    """The middle of each run of lines that has something lit in the side panel, below its tabs."""
+    lines = np.flatnonzero((np.abs(picture[48:, 740:880] - LIT).sum(2) < 4).any(1)) + 48
+    return [int(run.mean()) for run in np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1) if len(run)]
+
+
+def tell(window, line):
+    """Has `PROGRAM` run a line."""
+    window.process.stdin.write(line.encode() + b"\n")
 
 
 def colourful(picture):
@@ -161,22 +174,82 @@ def test_the_panels_edit_fields_and_show_features(display, tmp_path):
             window.click(x, y)
             window.picture()  # a key waits until the panels have taken in a click
 
+        def enter(field, text):
+            fields = nodes.Transform.node_fields.values()
+            editable = [one.name for one in fields if one.sends and one.receives and not one.holds_nodes]
+            click(800, 318 + 25 * editable.index(field))
+            window.do("type", "--", text)
+            window.do("key", "Return")
+
         window.do("key", "Tab")
         window.until(lambda: window.picture(panels=True)[10:590, 570].all())
-        click(685, 32)  # the Scene tab
-        click(620, 58)  # 0 to 9,999
-        click(640, 77)  # 0 to 99
-        click(660, 96)  # the Transform
-        editable = [
-            field.name
-            for field in nodes.Transform.node_fields.values()
-            if field.sends and field.receives and not field.holds_nodes
-        ]
-        click(800, 318 + 25 * editable.index("translation"))
-        window.picture(panels=True)
-        window.do("type", "--", "-20 0 0")
-        window.do("key", "Return")
+        click(685, 32)  # the Scene tab, which opens the tree down to the Shape that was clicked
+        (shape,) = window.until(lambda: lit_lines(window.picture(panels=True)))
+        click(700, shape - 3 * 19)  # the Transform around the Inline
+        enter("translation", "-20 0 0")
         window.until(lambda: window.picture()[300, 450].sum() == 0 and window.picture()[300, 210].any())
+        moved = window.picture()
+        enter("translation", "0 zero 0")
+        window.until(lambda: (np.abs(window.picture(panels=True)[300:, 740:] - FAULT).sum(2) < 30).any())
+        assert (window.picture() == moved).all()
+
+
+def test_a_double_click_goes_closer_however_slow_the_frames(display, tmp_path):
+    path = write_scene(tmp_path / "scene.x3dv", f"Viewpoint {{ position 3 0 20 }} {cube('1 0 0')}")
+    with Window(display, tmp_path, path, program=("-c", PROGRAM)) as window:
+        window.wait_for_title("examine")
+        before = window.picture()
+        window.point_at(*where(before, RED))
+        # One click in each of two frames, which are further apart than a double click allows.
+        tell(window, "import subprocess, time; clicks = 2 * [['xdotool', 'click', '1']]")
+        tell(window, "browser.on_frame(lambda _: clicks and (subprocess.run(clicks.pop()), time.sleep(0.4)))")
+        window.until(lambda: (window.picture() == RED).all(2).sum() > 9 * (before == RED).all(2).sum())
+        assert where(window.picture(), RED) == pytest.approx((240, 160), abs=15)
+
+
+def test_the_sliders_set_the_error_target_and_the_memory(display, tmp_path):
+    path = write_quadtree(tmp_path, 1)
+    path.write_text(path.read_text().replace("<Scene>", "<Scene><Viewpoint position='0 0 4000'/>"))
+    with Window(display, tmp_path, path, program=("-c", PROGRAM.replace("480, 320", "900, 600"))) as window:
+
+        def slide(which, x):
+            """The lines above the sliders grow with their numbers, so it may take another try."""
+            if len(grips := lit_lines(window.picture(panels=True))) == 2:
+                window.drag(805, grips[which], x - 805, 0)
+                window.picture()
+
+        def memory():
+            tell(window, "print(browser.settings.memory, flush=True)")
+            return int(window.line())
+
+        window.wait_for_title("1 tile)")
+        window.do("key", "Tab")
+        window.until(lambda: slide(0, 750) or "4 tiles" in window.title)
+        window.until(lambda: slide(1, 700) or memory() == 16 * 2**20)
+
+
+SLOW_MESH = """
+import sys, x3drt
+
+def make_meshes(nodes):
+    print("meshing", flush=True)
+    sys.stdin.readline()
+    return usual(nodes)
+
+usual, x3drt.nodes.Box.make_meshes = x3drt.nodes.Box.make_meshes, make_meshes
+x3drt.view(sys.argv[1], size=(480, 320))
+"""
+
+
+def test_the_window_answers_while_the_first_picture_is_prepared(display, tmp_path):
+    path = write_scene(tmp_path / "slow.x3dv", cube("0 0 1"))
+    with Window(display, tmp_path, path, program=("-c", SLOW_MESH)) as window:
+        assert window.line() == "meshing"
+        window.until(lambda: "slow.x3dv (loading)" in window.title)
+        window.do("key", "Escape")
+        window.until(lambda: not window.do("search", "--onlyvisible", "--pid", window.process.pid))
+        window.process.stdin.write(b"\n")
+        assert window.process.wait(60) == 0
 
 
 PROGRAM = """
@@ -201,18 +274,14 @@ def test_a_browser_from_python_runs_its_callbacks_and_rests(display, tmp_path):
     text = 'Viewpoint { } DEF Clock TimeSensor { cycleInterval 0.1 } DEF Late Inline { load FALSE url "part.x3dv" }'
     path = write_scene(tmp_path / "scene.x3dv", text + f"DEF First Group {{ children {cube('1 0 0')} }}")
     with Window(display, tmp_path, path, program=("-c", PROGRAM)) as window:
-
-        def tell(line):
-            window.process.stdin.write(line.encode() + b"\n")
-
         window.wait_for_title("examine")
-        tell("browser.on_change(scene['Clock'], 'isActive', lambda on: print(on, flush=True))")
-        tell("import time; scene['Clock'].startTime = time.time() + 0.5")
+        tell(window, "browser.on_change(scene['Clock'], 'isActive', lambda on: print(on, flush=True))")
+        tell(window, "import time; scene['Clock'].startTime = time.time() + 0.5")
         assert (window.line(), window.line()) == ("True", "False")
-        tell("def paint(_): scene['Paint'].emissiveColor = 0, 1, 0; stop()")
-        tell("stop = browser.on_frame(paint)")
+        tell(window, "def paint(_): scene['Paint'].emissiveColor = 0, 1, 0; stop()")
+        tell(window, "stop = browser.on_frame(paint)")
         window.until(lambda: where(window.picture(), GREEN))
-        tell("scene['First'].visible = False; scene['Late'].load = True")
+        tell(window, "scene['First'].visible = False; scene['Late'].load = True")
         window.until(lambda: where(window.picture(), BLUE))
         if sys.platform == "linux":
 

@@ -94,11 +94,27 @@ class Show:
             return _BUSY_WAIT
         return next_due(world) - time.time()
 
+    @property
+    def error_target(self) -> float:
+        """In pixels. Root Tiles that have their own ignore the camera's, so it is set there too."""
+        from x3drt.runtime.tile_stage import DEFAULT_MAX_ERROR
+
+        own = [root.maxScreenSpaceError for root in self._roots_with_a_target()]
+        return own[0] if own else self.options.max_error or DEFAULT_MAX_ERROR
+
+    @error_target.setter
+    def error_target(self, pixels: float) -> None:
+        self.options.max_error = pixels
+        for root in self._roots_with_a_target():
+            root.maxScreenSpaceError = pixels
+
     def advance(self, now: float) -> bool:
         """The first half of a frame. False while the scene is being prepared, or selection's kernels are loading."""
         world, self.eventful = self.world, False
         last_frame = self.times[-1].whole if self.times else 0
         if not self.preparation.under_way:
+            if world.busy:  # the last files may arrive now with no event, and still have to be selected
+                self._looked = None
             with world.right_of_way():
                 world.advance(now, max(self.browser.settings.upload_time, _UPLOAD_SHARE * min(last_frame, 1)))
         return self.preparation.proceed() and (world.tiles is None or SELECTION.ready())
@@ -152,6 +168,10 @@ class Show:
             listeners.remove(hook)
         self.navigator.close()
         self.renderer.close()
+
+    def _roots_with_a_target(self) -> list[Any]:
+        roots = self.world.tables.leaves("tile")
+        return [root for root in roots.node[roots.used()].tolist() if root.maxScreenSpaceError > 0]
 
     def _notice(self, _field: Field[Any], nodes: Batch[Any], _values: object) -> None:
         self.eventful = True

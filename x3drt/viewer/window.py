@@ -21,6 +21,8 @@ _HINTS = {
     glfw.OPENGL_FORWARD_COMPAT: glfw.TRUE,  # macOS gives no core context without it
     glfw.SCALE_TO_MONITOR: glfw.TRUE,
 }
+#: Seconds of a frame that count towards the time between two clicks.
+_LONGEST_ABSENCE = 0.1
 _KEY_NAMES = {
     **{getattr(glfw, f"KEY_{name.upper()}"): name for name in (*PLAIN_KEYS, *ARROWS)},
     **{getattr(glfw, f"KEY_F{number}"): f"F{number}" for number in range(1, 13)},
@@ -44,6 +46,7 @@ class Window:
         #: It has been uncovered or resized, and must be drawn again.
         self.exposed = True
         self._handle, self._open, self._lock = handle, True, Lock()
+        self._polled_at, self._missed = time.monotonic(), 0.0
         self._title = self._cursor = ""
         self._cursors: dict[str, Any] = {}
         self._measure()
@@ -52,10 +55,12 @@ class Window:
 
     def wait(self, seconds: float) -> None:
         """Until there are events, or `wake` is called, or the time is up."""
+        self._missed += max(time.monotonic() - self._polled_at - _LONGEST_ABSENCE, 0)
         if seconds > 0 and not self.events:
             glfw.wait_events_timeout(seconds)
         else:
             glfw.poll_events()
+        self._polled_at = time.monotonic()
 
     def wake(self) -> None:
         """Any thread may call this, even once the window has closed."""
@@ -89,6 +94,10 @@ class Window:
         with self._lock:
             self._open = False
 
+    def _clock(self) -> float:
+        """glfw does not say when a click was made. Were slow frames counted, they would split a double click."""
+        return time.monotonic() - self._missed
+
     def _measure(self, *_: object) -> None:
         #: In pixels; and how many of those make a point of text, on a dense screen.
         self.size: tuple[int, int] = glfw.get_framebuffer_size(self._handle)
@@ -100,7 +109,7 @@ class Window:
         post = self.events.append
         return {
             "cursor_pos": lambda _, x, y: post(Motion(x * self._density, y * self._density)),
-            "mouse_button": lambda _, button, action, __: post(Button(button, bool(action), time.monotonic())),
+            "mouse_button": lambda _, button, action, __: post(Button(button, bool(action), self._clock())),
             "scroll": lambda _, __, steps: post(Wheel(steps)),
             "key": lambda _, key, code, action, __: post(
                 Key(_KEY_NAMES.get(key, ""), action != glfw.RELEASE, code, action == glfw.REPEAT)

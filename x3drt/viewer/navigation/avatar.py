@@ -8,6 +8,7 @@ import numpy as np
 from x3drt.components.navigation import Collision
 from x3drt.geometry.arrays import Floats, normalized
 from x3drt.runtime.world import World
+from x3drt.viewer.navigation.culled_tiles import distance_to_culled_tiles
 from x3drt.viewer.navigation.obstacles import Obstacles
 
 #: In eye heights a second squared, so that a mouse and a giant fall alike.
@@ -36,7 +37,11 @@ class Avatar:
 
     def height_above_ground(self, eye: Floats, up: Floats) -> float:
         """Infinite where there is no ground."""
-        return float(self._obstacles.rays(eye[None], -up, math.inf).distance[0])
+        height, tiles = float(self._obstacles.rays(eye[None], -up, math.inf).distance[0]), self._world.tiles
+        if height < math.inf or tiles is None:
+            return height
+        # A walker who stands there has the eye within the volume, which brings the tile into view.
+        return distance_to_culled_tiles(tiles, eye, -up) + self.body.height + self.body.radius
 
     def fly(self, eye: Floats, step: Floats) -> Floats:
         """Where the eye ends."""

@@ -185,10 +185,10 @@ class Navigator:
         solid = self.mode in (Mode.WALK, Mode.FLY) and self._obstacles.usable()  # asking gets them ready in time
         if solid and self.mode is Mode.WALK and changed and not self.ride.travelling:
             self._fit_avatar()
+            self._stood_at = self.camera.position
             eye = self._avatar.fall(self._eye, self._up, seconds)
             if (eye != self._eye).any():
                 self._move(moves.shifted(self.camera, eye - self._eye))
-            self._stood_at = self.camera.position
         self._world.run_new_cascade()
 
     def close(self) -> None:

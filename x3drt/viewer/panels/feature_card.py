@@ -1,5 +1,9 @@
 """The properties and the place of what was clicked."""
 
+import math
+from itertools import islice
+
+import numpy as np
 from slimgui import imgui
 
 from x3drt.viewer.panels import style
@@ -8,7 +12,9 @@ from x3drt.viewer.show import Show
 from x3drt.viewer.text import file_name, legible
 
 WIDTH = 300
-_MOST_PROPERTIES = 200
+_MOST_PROPERTIES, _MOST_MEMBERS = 200, 100
+#: Of the largest coordinate.
+_DIGITS = 7
 
 
 def draw_feature_card(show: Show, properties: dict[str, object]) -> None:
@@ -24,8 +30,20 @@ def draw_feature_card(show: Show, properties: dict[str, object]) -> None:
     if place := show.navigator.ride.ground.geodetic(hits.point[0]):
         where = {"longitude": f"{place[0]:.6f}°", "latitude": f"{place[1]:.6f}°", "height": f"{place[2]:,.2f} m"}
     else:
-        where = {axis: f"{value:.8g}" for axis, value in zip("xyz", hits.point[0], strict=True)}
+        decimals = max(_DIGITS - math.ceil(math.log10(np.abs(hits.point[0]).max() or 1)), 0)
+        where = {axis: f"{value:z.{decimals}f}" for axis, value in zip("xyz", hits.point[0], strict=True)}
     if properties:
-        facts("properties", dict(list(properties.items())[:_MOST_PROPERTIES]))
+        facts(
+            "properties", {name: property_text(value) for name, value in islice(properties.items(), _MOST_PROPERTIES)}
+        )
         imgui.separator()
     facts("place", where | {"file": file_name(hits.scene[0].url)})
+
+
+def property_text(value: object) -> str:
+    """A number that was stored in single precision is shown without the digits that widening adds."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(property_text, value[:_MOST_MEMBERS]))}]"
+    if isinstance(value, float) and not value.is_integer() and float(np.float32(value)) == value:
+        return str(np.float32(value))
+    return str(value)

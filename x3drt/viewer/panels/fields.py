@@ -33,7 +33,6 @@ class FieldEditor:
                 if field.initializable or field.sends:
                     row(field.name, framed=True)
                     imgui.push_id(f"{node.node_id} {field.name}")
-                    imgui.set_next_item_width(-1)
                     chosen = (self._draw_nodes if field.holds_nodes else self._draw_value)(node, field) or chosen
                     imgui.pop_id()
         return chosen

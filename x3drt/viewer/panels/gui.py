@@ -36,7 +36,8 @@ class Gui:
         #: The buttons that are down, and whether the panels got the first of them.
         self._buttons: set[int] = set()
         self._holding = self._hovering = self._popup_open = self._typing = False
-        self._drawn_at, self._clicked = time.monotonic(), False
+        self._clicked = self._dragged = False
+        self._drawn_at = time.monotonic()
 
     @property
     def size(self) -> tuple[float, float]:
@@ -44,8 +45,11 @@ class Gui:
         return self._window.size[0] / self._window.scale, self._window.size[1] / self._window.scale
 
     def must_wait(self, event: Event) -> bool:
-        """Keys wait until a click has sunk in, as it may have opened a text box that they are meant for."""
-        return self._clicked and isinstance(event, Key | Character)
+        """Keys wait until a click has sunk in, as it may have opened a text box that they are meant for.
+
+        A button waits for a drag, or a slider would stay short of where it was let go.
+        """
+        return self._dragged if isinstance(event, Button) else self._clicked and isinstance(event, Key | Character)
 
     def takes(self, event: Event) -> bool:
         """Decided from where the panels lie, since ImGui's own answer comes a frame late."""
@@ -57,6 +61,7 @@ class Gui:
             inside = any(left <= x < right and top <= y < bottom for left, top, right, bottom in self._rectangles)
             self._hovering = self._holding if self._buttons else inside or self._popup_open
             self.frames_owed = max(self.frames_owed, 2 * (hovered or self._hovering))
+            self._dragged |= self._holding and bool(self._buttons)
             return self._hovering
         taken = self._pass_on(event)
         self._clicked |= taken and isinstance(event, Button)
@@ -75,7 +80,8 @@ class Gui:
         imgui.render()
         self._typing = io.want_text_input
         self.painter.paint(imgui.get_draw_data(), window.size, window.scale)
-        self._clicked &= self.frames_owed > 1
+        if self.frames_owed <= 1:
+            self._clicked = self._dragged = False
         self.frames_owed = max(self.frames_owed - 1, 2 * (before != self._rectangles))
 
     @contextmanager

@@ -10,9 +10,10 @@ from x3drt.geometry.arrays import Array
 from x3drt.viewer.desk import Desk, Message
 from x3drt.viewer.events import Event, Motion
 from x3drt.viewer.inspection import LEGENDS
+from x3drt.viewer.navigation.navigator import Mode
 from x3drt.viewer.panels import feature_card, style
 from x3drt.viewer.panels.gui import Gui
-from x3drt.viewer.panels.side import SidePanel
+from x3drt.viewer.panels.side import SidePanel, draw_keys
 from x3drt.viewer.panels.tool_bar import draw_tool_bar
 from x3drt.viewer.panels.widgets import wrapped
 from x3drt.viewer.show import Show
@@ -66,8 +67,11 @@ class Hud:
                 self._draw_over(show, free, height)
                 self._describe(sensors)
             elif not (status.text or desk.message):
-                with gui.panel("empty", (width / 2, height / 2), (0.5, 0.5)):
+                with gui.panel("empty", (free / 2, height / 2), (0.5, 0.5)):
                     imgui.text_disabled("Drop an X3D, VRML, glTF or 3D Tiles file here")
+                if self.side.is_open and self.side.tab == "Keys":
+                    with gui.panel("keys", (free, _MARGIN), (0, 0), (_SIDE_WIDTH, height - 2 * _MARGIN)):
+                        draw_keys(Mode.EXAMINE)
             if status.text:
                 middle = show is None or show.camera is None
                 place = (width / 2, height / 2) if middle else (_MARGIN, height - _MARGIN)

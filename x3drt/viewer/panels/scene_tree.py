@@ -21,9 +21,14 @@ class SceneTree:
     def __init__(self, show: Show) -> None:
         self.show = show
         self._editor = FieldEditor()
+        #: The selected node as the tree last knew it; and for one frame, the nodes on the way to a new one.
+        self._selected: Node | None = None
+        self._way: set[Node] = set()
 
     def draw(self) -> None:
         selected = self.show.selected
+        self._way = set() if selected is self._selected else _way_to(selected, self.show.world.scene.nodes)
+        self._selected = selected
         height = imgui.get_content_region_avail()[1] * (1 if selected is None else 0.42)
         imgui.push_style_var(imgui.StyleVar.INDENT_SPACING, 14)
         imgui.push_style_var(imgui.StyleVar.ITEM_SPACING, (6, 2))
@@ -45,17 +50,27 @@ class SceneTree:
             part = places[start : start + stride]
             if stride == 1:
                 self._draw_node(nodes[part[0]], part[0])
-            elif imgui.tree_node(f"{part[0]:,} to {part[-1]:,}", _Flags.SPAN_AVAIL_WIDTH):
+                continue
+            if self._way and not self._way.isdisjoint(nodes[part.start : part.stop]):
+                imgui.set_next_item_open(True)
+            if imgui.tree_node(f"{part[0]:,} to {part[-1]:,}", _Flags.SPAN_AVAIL_WIDTH):
                 self._draw_list(nodes, part)
                 imgui.tree_pop()
 
     def _draw_node(self, node: Node, place: int) -> None:
         has_more = node.is_deferred("children") or _holds_nodes(node) or _content(node) is not None
         flags = _LINE | (_Flags.NONE if has_more else _Flags.LEAF)
+        if node in self._way and node is not self._selected:
+            imgui.set_next_item_open(True)
         is_open = imgui.tree_node(str(place), _label(node), flags | _Flags.SELECTED * (node is self.show.selected))
+        if node in self._way and node is self._selected:
+            imgui.set_scroll_here_y()
+            imgui.set_scroll_here_x(0)
         if imgui.is_item_clicked() and not imgui.is_item_toggled_open():
-            self.show.selected = node
+            self.show.selected = self._selected = node
         if is_open:
+            if node.is_deferred("children"):
+                getattr(node, "children")  # noqa: B009 - reading makes them
             self._draw_list(_members(node))
             imgui.tree_pop()
 
@@ -70,10 +85,24 @@ def _content(node: Node) -> Scene | None:
 
 
 def _members(node: Node) -> Sequence[Node]:
-    if node.is_deferred("children"):
-        getattr(node, "children")  # noqa: B009 - reading makes them
     content = _content(node)
     return held_nodes(node) if content is None else [*held_nodes(node), *content.nodes]
+
+
+def _way_to(goal: Node | None, roots: Sequence[Node]) -> set[Node]:
+    """The goal and the nodes above it, if it is in the tree."""
+    parents: dict[Node, Node | None] = dict.fromkeys(roots)
+    waiting = list(parents)
+    while waiting and goal not in parents:
+        parent = waiting.pop()
+        found = {node: parent for node in _members(parent) if node not in parents}
+        parents |= found
+        waiting += found
+    way = set()
+    while goal is not None and goal in parents:
+        way.add(goal)
+        goal = parents[goal]
+    return way
 
 
 def _label(node: Node) -> str:

@@ -4,6 +4,7 @@ from slimgui import imgui
 
 from x3drt.core.diagnostics import Severity
 from x3drt.viewer import key_help
+from x3drt.viewer.navigation.navigator import Mode
 from x3drt.viewer.panels import style
 from x3drt.viewer.panels.scene_tree import SceneTree
 from x3drt.viewer.panels.statistics import draw_statistics
@@ -38,11 +39,15 @@ class SidePanel:
         elif self.tab == "Warnings":
             _draw_warnings(show)
         else:
-            mode = show.navigator.mode.name
-            for title, uses in ({mode.capitalize(): key_help.MOUSE.get(mode.lower(), {})} | key_help.SECTIONS).items():
-                imgui.separator_text(title)
-                facts(title, uses, 0.36)
+            draw_keys(show.navigator.mode)
         imgui.end_child()
+
+
+def draw_keys(mode: Mode) -> None:
+    mouse = {mode.name.capitalize(): key_help.MOUSE[mode.name.lower()]} if mode is not Mode.NONE else {}
+    for title, uses in (mouse | key_help.SECTIONS).items():
+        imgui.separator_text(title)
+        facts(title, uses, 0.36)
 
 
 def _draw_warnings(show: Show) -> None:

@@ -9,7 +9,8 @@ from x3drt.viewer.show import FRAMES_KEPT, Show
 from x3drt.viewer.text import counted
 
 _MB = 2**20
-_USUAL_ERROR = 16.0
+#: Of the width, for the names.
+_NAMES = 0.48
 
 
 def draw_statistics(show: Show) -> None:
@@ -28,7 +29,7 @@ def draw_statistics(show: Show) -> None:
     }
     if place := show.navigator.ride.ground.geodetic(np.array(show.navigator.camera.position)):
         drawing |= {"longitude, latitude": f"{place[0]:.5f}, {place[1]:.5f}", "height": f"{place[2]:,.1f} m"}
-    facts("drawing", drawing, 0.48)
+    facts("drawing", drawing, _NAMES)
     imgui.separator_text("Streaming")
     streaming = (
         {
@@ -42,7 +43,7 @@ def draw_statistics(show: Show) -> None:
     streaming["in memory"] = f"{numbers.bytes_resident / _MB:,.1f} MB"
     if numbers.coarsening > 1:
         streaming["coarser, to fit"] = f"{numbers.coarsening:.1f} times"
-    facts("streaming", streaming, 0.48)
+    facts("streaming", streaming, _NAMES)
     _draw_sliders(show)
     imgui.separator_text("Inspect")
     _draw_inspection(show)
@@ -50,26 +51,27 @@ def draw_statistics(show: Show) -> None:
 
 def _plot(name: str, milliseconds: np.ndarray) -> None:
     """Of the frames that were drawn last."""
-    facts(name, {name: f"{np.median(milliseconds[-15:]):.1f} ms" if len(milliseconds) else ""}, 0.48)
+    facts(name, {name: f"{np.median(milliseconds[-15:]):.1f} ms" if len(milliseconds) else ""}, _NAMES)
     values = np.pad(milliseconds, (FRAMES_KEPT - len(milliseconds), 0))
     top = 1.5 * float(np.percentile(milliseconds, 80)) if len(milliseconds) else 1
     imgui.plot_histogram(f"##{name}", values, None, 0, top, (imgui.get_content_region_avail()[0], 34))
 
 
 def _draw_sliders(show: Show) -> None:
-    options, settings = show.options, show.browser.settings
+    settings = show.browser.settings
+    with two_columns("sliders", _NAMES) as in_view:
+        if in_view and show.world.tiles and (pixels := _slider("error target", show.error_target, 1, 128, "%.1f px")):
+            show.error_target = pixels
+        if in_view and (megabytes := _slider("memory budget", settings.memory / _MB, 16, 32768, "%.0f MB")):
+            settings.memory = int(megabytes * _MB)
+
+
+def _slider(name: str, value: float, least: float, most: float, pattern: str) -> float | None:
+    """The new value, if the user has changed it."""
+    row(name, framed=True)
     flags = imgui.SliderFlags.LOGARITHMIC | imgui.SliderFlags.ALWAYS_CLAMP
-    with two_columns("sliders", 0.48) as in_view:
-        if not in_view:
-            return
-        row("error target", framed=True)
-        imgui.set_next_item_width(-1)
-        changed, error = imgui.slider_float("##error", options.max_error or _USUAL_ERROR, 1, 128, "%.1f px", flags)
-        options.max_error = error if changed else options.max_error
-        row("memory budget", framed=True)
-        imgui.set_next_item_width(-1)
-        changed, memory = imgui.slider_float("##memory", settings.memory / _MB, 16, 32768, "%.0f MB", flags)
-        settings.memory = int(memory * _MB) if changed else settings.memory
+    changed, value = imgui.slider_float(f"##{name}", value, least, most, pattern, flags)
+    return value if changed else None
 
 
 def _draw_inspection(show: Show) -> None:
@@ -81,10 +83,9 @@ def _draw_inspection(show: Show) -> None:
     options.volumes = imgui.checkbox("volumes", options.volumes)[1]
     imgui.same_line(spacing=14)
     options.wireframe = imgui.checkbox("wireframe", options.wireframe)[1]
-    with two_columns("colouring", 0.48) as in_view:
+    with two_columns("colouring", _NAMES) as in_view:
         if in_view:
             row("colour tiles by", framed=True)
-            imgui.set_next_item_width(-1)
             order = list(Colouring)
             _, chosen = imgui.combo("##colouring", order.index(options.colouring), [one.value for one in order])
             options.colouring = order[chosen]

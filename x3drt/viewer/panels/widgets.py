@@ -33,11 +33,16 @@ def two_columns(name: str, share: float = 0.42) -> Iterator[bool]:
 
 
 def row(name: str, *, framed: bool = False) -> None:
+    """`framed` is for a control, which then fills the second column."""
     imgui.table_next_column()
     if framed:
         imgui.align_text_to_frame_padding()
+    imgui.push_text_wrap_pos(0)
     imgui.text_disabled(legible(name))
+    imgui.pop_text_wrap_pos()
     imgui.table_next_column()
+    if framed:
+        imgui.set_next_item_width(-1)
 
 
 def facts(name: str, values: Mapping[str, object], share: float = 0.42) -> None:

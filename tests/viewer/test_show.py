@@ -1,0 +1,61 @@
+"""A scene on show, frame by frame, in an OpenGL context with no window."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+import x3drt
+from tests.support.quadtree import HeldJobs, above, x3d
+from tests.support.tilesets import write_land
+from x3drt.render.context import headless_context
+from x3drt.viewer.kernels import SELECTION
+from x3drt.viewer.panels.feature_card import property_text
+from x3drt.viewer.show import Options, Show
+
+
+@pytest.fixture
+def watch():
+    """Gives a Show, and a function that runs its frames until it rests. Files arrive all at once between frames."""
+    SELECTION.wait()
+    with closing(headless_context()) as context, context.current(), ExitStack() as stack:
+
+        def start(path):
+            held = HeldJobs()
+            browser = stack.enter_context(x3drt.Browser(x3drt.load(path), executor=held))
+            show = stack.enter_context(closing(Show(browser, Options(), (40, 40), lambda: None)))
+
+            def rest(height):
+                camera = above(0, 0, height, max_screen_space_error=show.options.max_error)
+                while True:
+                    for _ in range(3):  # as when files take longer than a frame
+                        while not show.advance(0):
+                            pass
+                        show.draw(camera)
+                    if not held.jobs:
+                        return len(browser.shown)
+                    while held.jobs:
+                        held.finish()
+
+            return show, rest
+
+        yield start
+
+
+def test_the_last_file_to_arrive_is_shown_though_nothing_moves(watch, tmp_path):
+    _, rest = watch(write_land(tmp_path, 0))
+    assert rest(500) == 1
+
+
+def test_the_error_target_reaches_a_tileset_that_has_its_own(watch, tmp_path):
+    write_land(tmp_path, 1, external=())
+    (tmp_path / "scene.x3d").write_text(
+        x3d("<Tile maxScreenSpaceError='2'><Inline containerField='content' url='\"tileset.json\"'/></Tile>")
+    )
+    show, rest = watch(tmp_path / "scene.x3d")
+    assert (rest(2000), show.error_target) == (4, 2)
+    show.error_target = 100
+    assert (rest(2000), show.error_target) == (1, 100)
+
+
+def test_properties_are_shown_with_the_digits_that_they_were_stored_with():
+    assert property_text([3.0999999046325684, 0.1234567891234, 1e300, "a"]) == "[3.1, 0.1234567891234, 1e+300, a]"
