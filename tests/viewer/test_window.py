@@ -151,7 +151,8 @@ def test_a_changed_file_is_read_again_and_the_view_kept(display, tmp_path, capfd
         assert place == pytest.approx((330, 200), abs=10)
         write_scene(path, "Viewpoint { }" + 'Inline { url "part.x3dv" } Background { skyColor 0 0 1 }')
         window.until(lambda: where(picture := window.picture(), BLUE) and where(picture, RED) == place)
-        window.until(lambda: write_scene(part, cube("0 1 0")) and not time.sleep(1) and where(window.picture(), GREEN))
+        write_scene(part, cube("0 1 0"))
+        window.until(lambda: where(window.picture(), GREEN))
         path.write_bytes(b"\x1f\x8b broken")
         window.until(lambda: errors.append(capfd.readouterr().err) or "damaged gzip" in "".join(errors))
         assert where(window.picture(), GREEN) == place

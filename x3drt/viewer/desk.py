@@ -116,7 +116,7 @@ class Desk:
         ride.start_at, ride.first_viewpoint = visit.camera, resolve(target, X3DViewpointNode)
 
     def watch_files(self) -> None:
-        """Call it now and then, with the scene's lock held."""
+        """Call it in each frame, with the scene's lock held."""
         if self._watch is not None and self._reading is None and self._watch.changed():
             self.reload()
 

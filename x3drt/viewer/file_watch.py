@@ -1,9 +1,13 @@
 """Noticing that a scene's files change."""
 
+import time
+
 from x3drt.core import urls
 from x3drt.runtime.world import World
 
 _MOST_WATCHED = 100
+#: The fewest seconds between looks at the files.
+_INTERVAL = 0.25
 
 
 class FileWatch:
@@ -12,13 +16,17 @@ class FileWatch:
     def __init__(self, world: World) -> None:
         self._world = world
         self._seen = {url: _stamp(url) for url in [world.scene.url] if urls.is_local(url)}
-        self._restless = False
+        self._restless, self._files_loaded, self._looked_at = False, 0, 0.0
 
     def changed(self) -> bool:
-        """True once a file has changed and then rested for a call, so that half a file is not read."""
-        now = {url: _stamp(url) for url in (*self._seen, *self._files()) if urls.is_local(url)}
-        was_restless, self._restless = self._restless, any(now[url] != stamp for url, stamp in self._seen.items())
-        self._seen = now
+        """Call it in each frame. True once a file has changed and then rested, so that half a file is not read."""
+        if self._files_loaded != self._world.pager.files_loaded:
+            self._files_loaded = self._world.pager.files_loaded
+            self._seen |= {url: _stamp(url) for url in self._files() if url not in self._seen and urls.is_local(url)}
+        if time.monotonic() < self._looked_at + _INTERVAL:
+            return False
+        stamps, self._looked_at = {url: _stamp(url) for url in self._seen}, time.monotonic()
+        was_restless, self._restless, self._seen = self._restless, stamps != self._seen, stamps
         return was_restless and not self._restless
 
     def _files(self) -> list[str]:

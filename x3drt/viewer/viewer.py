@@ -83,7 +83,7 @@ class Viewer:
         self._keyboard, self._status = Keyboard(), Status()
         self._mouse: Mouse | None = None
         self._show: Show | None = None
-        self._steered_at = self._watched_at = 0.0
+        self._steered_at = 0.0
         #: With the panels or without.
         self._pictures_wanted: list[bool] = []
 
@@ -131,9 +131,7 @@ class Viewer:
         self._hud.stale |= self._mouse.update() or (show.eventful and self._hud.lists_fields)
         drew = show.draw(self._hooks.before_draw(show.browser, camera))
         show.eventful |= steering.moves
-        if now > self._watched_at + _HEARTBEAT:
-            self._watched_at = now
-            self._desk.watch_files()
+        self._desk.watch_files()
         return drew
 
     def _present(self) -> None:
