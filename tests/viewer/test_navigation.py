@@ -107,6 +107,13 @@ def test_on_the_earth_the_globe_turns_under_the_pointer(enter, origin):
     assert 0 < navigator.ride.ground.geodetic(np.array(user.position))[2] < 10000  # tilted, and not into the ground
 
 
+def test_a_drag_that_leaves_a_distant_globe_still_turns_it(enter):
+    user = enter("DEF V GeoViewpoint { position 0 0 5e7 orientation 1 0 0 -1.5708 }")
+    user.navigator.aim(user.running["V"].to_local((0, 0, 0)))
+    user.navigator.drag(Gesture.GRAB, 300, 150, 100, 0)
+    assert -90 < user.navigator.ride.ground.geodetic(np.array(user.position))[0] < -60
+
+
 def test_a_transition_goes_round_the_earth(enter):
     user = enter("GeoViewpoint { position 0 0 1000 } DEF Far GeoViewpoint { position 0 120 1000 }")
     user.navigator.visit_next(1)

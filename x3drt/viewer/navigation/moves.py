@@ -79,12 +79,15 @@ def slid(camera: Camera, point: Floats, up: Floats, x: float, y: float) -> Camer
 
 
 def spun(camera: Camera, point: Floats, centre: Floats, x: float, y: float) -> Camera | None:
-    """Around a globe, until the point lies under a pixel. None if the pixel misses the globe."""
+    """Around a globe, until the point lies under a pixel. Past the edge it goes to the edge from afar; nearby, None."""
     origin, direction = camera.bearing(x, y)
     direction, eye = normalized(direction), origin - centre
     nearest = -eye @ direction
-    half_chord_squared = nearest**2 - eye @ eye + (point - centre) @ (point - centre)
-    if not 0 < half_chord_squared < nearest**2 or nearest < 0:
+    radius_squared = (point - centre) @ (point - centre)
+    half_chord_squared = nearest**2 - eye @ eye + radius_squared
+    if eye @ eye > 4 * radius_squared:
+        half_chord_squared = max(half_chord_squared, 0)
+    if not 0 <= half_chord_squared < nearest**2 or nearest < 0:
         return None
     under_pixel = eye + direction * (nearest - math.sqrt(half_chord_squared))
     return revolved(camera, centre, swing(under_pixel, point - centre))
