@@ -91,6 +91,19 @@ def test_a_large_image_is_uploaded_over_several_frames(stage, tmp_path):
     assert max(sent) < 2**21 < 1024 * 2048 * 3 < sum(sent)
 
 
+def test_a_mesh_that_a_worker_made_still_follows_edits(tmp_path):
+    (tmp_path / "part.x3dv").write_text(
+        "#X3D V4.0 utf8\nShape { geometry TriangleSet { coord DEF C Coordinate { point [-3 -3 0, 3 -3 0, 0 3 0] } } }"
+    )
+    inline = x3drt.nodes.Inline(url=[(tmp_path / "part.x3dv").as_uri()])
+    with x3drt.Browser(x3drt.Scene([inline]), size=(9, 9), fit=False) as browser:
+        browser.open_renderer()
+        assert browser.render().depth[4, 4] == pytest.approx(10)
+        points = inline.loaded_content["C"]
+        points.point = np.add(points.point, (0, 0, 2))
+        assert browser.render().depth[4, 4] == pytest.approx(8)
+
+
 def test_only_the_changed_rows_of_an_array_are_uploaded():
     points = nodes.Coordinate(point=np.full((100_000, 3), (1.5, 1.5, 0)))
     scene = Stage(x3drt.Scene([nodes.Shape(geometry=nodes.PointSet(coord=points))]))

@@ -169,7 +169,7 @@ def stream(url, folder, warm_url):
             renderer.draw(small)
             times.append(1000 * (updated - began + renderer.counters.cpu_time))
             time.sleep(max(0, began + 1 / 60 - time.perf_counter()))
-        return {"median": statistics.median(times), "p99": statistics.quantiles(times, n=100)[98]}
+        return {"times": times}
 
 
 @benchmark
@@ -177,9 +177,10 @@ def streaming(run):
     folders = tileset(run, "settle"), tileset(run, "warm")
     with harness.served(run.folder) as url:
         urls = [f"{url}/{folder.name}/tileset.json" for folder in folders]
-        ours = in_process(stream, urls[0], folders[0], urls[1])
-    yield Result("Main thread per frame while tiles stream, median", "ms", Figure(ours["median"]))
-    yield Result("Main thread per frame while tiles stream, p99", "ms", Figure(ours["p99"]), {"target": Figure(8)})
+        times = [ms for _ in range(3) for ms in in_process(stream, urls[0], folders[0], urls[1])["times"]]
+    p99 = statistics.quantiles(times, n=100)[98]
+    yield Result("Main thread per frame while tiles stream, median", "ms", Figure(statistics.median(times)))
+    yield Result("Main thread per frame while tiles stream, p99", "ms", Figure(p99), {"target": Figure(8)})
 
 
 def draw_cloud():

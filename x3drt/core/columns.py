@@ -58,4 +58,6 @@ class Columns:
     def _grow(self, capacity: int) -> None:
         self._capacity = capacity
         for name, blank in self._blanks.items():
-            setattr(self, name, np.concatenate([getattr(self, name)[: self.end], blank.repeat(capacity - self.end, 0)]))
+            grown = np.empty((capacity, *blank.shape[1:]), blank.dtype)
+            grown[: self.end], grown[self.end :] = getattr(self, name)[: self.end], blank
+            setattr(self, name, grown)

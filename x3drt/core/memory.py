@@ -29,8 +29,8 @@ def deep_recursion() -> Iterator[None]:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For making very many nodes: the collector would scan them again and again, and doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

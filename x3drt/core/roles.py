@@ -1,7 +1,7 @@
 """The parts that a node can play in a scene. The runtime knows nodes through these alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
@@ -172,6 +172,8 @@ class Cargo:
     file_size: int = 0
     #: How many of the tickets that have it are held.
     holders: int = 0
+    #: Made by its worker, and taken out when it arrives.
+    meshes: dict[Geometry, Mesh | None] = field(default_factory=dict)
 
 
 class Loadable(Node):

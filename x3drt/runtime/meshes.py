@@ -8,8 +8,11 @@ from x3drt.core.behaviour import Batch, by_class
 from x3drt.core.diagnostics import Diagnostics, X3DError
 from x3drt.core.fields import Field
 from x3drt.core.node import Node, walk
-from x3drt.core.roles import Geometry
+from x3drt.core.roles import Cargo, Geometry
 from x3drt.geometry.mesh import Mesh
+
+#: The components whose meshes need nothing but their own nodes. Text shares its fonts.
+_THREAD_SAFE = ("Rendering", "Geometry3D")
 
 
 class Meshes:
@@ -23,16 +26,18 @@ class Meshes:
 
     def of(self, geometries: Sequence[Geometry]) -> list[Mesh | None]:
         meshes = self._meshes
-        for cls, nodes in by_class(dict.fromkeys(node for node in geometries if node not in meshes)).items():
-            self._kinds.add(cls)
-            meshes.update(zip(nodes, self._make(nodes), strict=True))
-            for node in nodes:
-                if not cls.node_attributes.isdisjoint(node.__dict__):
-                    for part in walk([node], running=True):
-                        if part is not node:
-                            self._kinds.add(type(part))
-                            self._users.setdefault(part, {})[node] = None
+        self._keep(self._make_all(node for node in geometries if node not in meshes))
         return [meshes[node] for node in geometries]
+
+    def foresee(self, cargo: Cargo) -> None:
+        """For the worker that has decoded it. Nothing can change still content before it arrives."""
+        if not cargo.lively:
+            geometries = (node for node in cargo.nodes if isinstance(node, Geometry))
+            cargo.meshes = self._make_all(node for node in geometries if node.component in _THREAD_SAFE)
+
+    def take_in(self, cargo: Cargo) -> None:
+        self._keep(cargo.meshes)
+        cargo.meshes = {}
 
     def notice(self, field: Field[Any], nodes: Batch[Any], _values: Sequence[Any]) -> None:
         """Watches the cascade."""
@@ -53,6 +58,20 @@ class Meshes:
             for node in nodes:
                 self._meshes.pop(node, None)
                 self._users.pop(node, None)
+
+    def _make_all(self, geometries: Iterable[Geometry]) -> dict[Geometry, Mesh | None]:
+        batches = by_class(dict.fromkeys(geometries)).values()
+        return {node: mesh for nodes in batches for node, mesh in zip(nodes, self._make(nodes), strict=True)}
+
+    def _keep(self, made: dict[Geometry, Mesh | None]) -> None:
+        self._meshes.update(made.items())
+        self._kinds.update(map(type, made))
+        for node in made:
+            if not node.node_attributes.isdisjoint(node.__dict__):
+                for part in walk([node], running=True):
+                    if part is not node:
+                        self._kinds.add(type(part))
+                        self._users.setdefault(part, {})[node] = None
 
     def _make(self, nodes: Batch[Geometry]) -> Sequence[Mesh | None]:
         try:

@@ -44,8 +44,8 @@ class Frames(Columns):
 
     def admits(self, frame: Ints, slot: Ints) -> Bools:
         """Whether the members in these slots of these frames are shown."""
-        choice = self.choice[frame]
-        return self.shown[frame] & ((choice == ALL_MEMBERS) | (choice == slot))
+        choice = self.choice.take(frame)  # unlike [], this is as quick for int32 indices
+        return self.shown.take(frame) & ((choice == ALL_MEMBERS) | (choice == slot))
 
 
 class Leaves(Columns):
@@ -192,7 +192,7 @@ class SceneTables:
         frames = self.frames
         for rows, parents in self._by_level():
             frames.shown[rows] = frames.admits(parents, frames.slot[rows])
-            dirty = frames.dirty[rows] | frames.dirty[parents]
+            dirty = frames.dirty[rows] | frames.dirty.take(parents)
             if dirty.any():
                 rows, parents = rows[dirty], parents[dirty]
                 frames.world[rows] = frames.world[parents] @ frames.local[rows]

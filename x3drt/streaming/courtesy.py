@@ -3,14 +3,15 @@
 import gc
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 #: Seconds: until a frame gets the GIL back from a worker, and the longest that a worker stands aside for one.
 _SWITCH_INTERVAL, _LONGEST_WAIT = 0.0002, 0.05
-#: The update and the drawing each take a turn, with no gap between them.
-_TURNS = 2
+#: A frame takes up to so many turns, and the gaps between them are shorter than so many seconds.
+_TURNS, _GAP = 3, 0.0005
 #: A full collection stops a large scene for tenths of a second. It waits for this many times as many new objects.
 _PATIENCE = 100
 
@@ -21,6 +22,8 @@ class Courtesy:
     def __init__(self) -> None:
         self._free, self._holder = threading.Event(), 0
         self._free.set()
+        self._turns, self._gap_ends = 0, 0.0
+        self._first_in_line = threading.Lock()  # the others sleep on it, and do not wake after each turn
         self._restore: weakref.finalize[..., Courtesy] | None = None
 
     @contextmanager
@@ -36,20 +39,26 @@ class Courtesy:
         try:
             yield
         finally:
+            self._turns, self._gap_ends = self._turns + 1, time.perf_counter() + _GAP
             self._free.set()
             sys.setswitchinterval(usual)
 
     def give_way(self) -> None:
         """For a worker, between two steps of its job."""
-        for _ in range(_TURNS):
-            if not self._free.is_set() and threading.get_ident() != self._holder:
-                self._free.wait(_LONGEST_WAIT)
+        if threading.get_ident() == self._holder:
+            return
+        last_turn = self._turns + _TURNS
+        with self._first_in_line:
+            while self._turns < last_turn and not (self._free.is_set() and time.perf_counter() > self._gap_ends):
+                if not self._free.wait(_LONGEST_WAIT):
+                    return
+                time.sleep(_GAP)
 
     def put_off_collections(self, wanted: bool) -> None:
         if wanted and self._restore is None:
             young, middle, old = usual = gc.get_threshold()
             if old < _PATIENCE:  # or another Browser has seen to it
-                gc.set_threshold(young, middle, old * _PATIENCE)
+                gc.set_threshold(young, 1, old * _PATIENCE * middle)  # small, frequent collections fit in a frame
                 self._restore = weakref.finalize(self, gc.set_threshold, *usual)
         elif not wanted and self._restore is not None:
             self._restore()

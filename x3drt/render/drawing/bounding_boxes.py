@@ -28,10 +28,11 @@ class BoundingBoxes:
         """(n, 2, 3) in world coordinates."""
         frames, shapes = tables.frames, tables.leaves("shape")
         if self._arrangement != self._inventory.items.arrangement:
-            self.consider(frames.node[frames.moved > self._revision].tolist())
-            self.consider(shapes.node[shapes.serial > self._serial].tolist())
+            new = np.flatnonzero(shapes.serial > self._serial)
+            self.consider(frames.node[np.flatnonzero(frames.moved > self._revision)].tolist())
+            self.consider(shapes.node[new].tolist())
             self._arrangement, self._revision = self._inventory.items.arrangement, tables.revision
-            self._serial = max(self._serial, int(shapes.serial.max()))
+            self._serial = int(shapes.serial[new].max(initial=self._serial))
         self._nodes = {node: None for node in self._nodes if node.bboxDisplay and tables.instances(node)}
         boxes = [self._edges(tables, one) for node in self._nodes for one in tables.instances(node)]
         return np.concatenate(boxes) if boxes else None

@@ -26,9 +26,10 @@ class Painter:
         self._instances = gl.create("Buffers")
         self._in_instances: DrawList | None = None
         self._program: Program | None = None
+        self._set_for: tuple[Recipe | None, Setting | None] = None, None
 
     def paint(self, draws: DrawList, surroundings: Mapping[int, Setting], counters: Counters) -> None:
-        self._program, rectangle = None, None
+        self._program, self._set_for, rectangle = None, (None, None), None
         for batch in draws.batches:
             page, setting = self._pages[batch.page], surroundings[batch.scope]
             if setting.rectangle != rectangle:
@@ -52,6 +53,9 @@ class Painter:
         gl.delete("Buffers", self._instances)
 
     def _set_up(self, recipe: Recipe, setting: Setting) -> None:
+        if self._set_for[0] is recipe and self._set_for[1] is setting:  # another page of the same style
+            return
+        self._set_for = recipe, setting
         defines = recipe.defines + setting.defines + (setting.light_defines if recipe.lit else ())
         program = self._programs.get(recipe.files, defines)
         if program is not self._program:

@@ -206,7 +206,7 @@ class Reading:
 
 def pack_materials(styles: Sequence[Style], colors: Sequence[Sequence[float]], layers: Sequence[int]) -> Ints:
     """Four uint32 each: the twelve numbers of `_colors` as bytes, in the terms in which they are shown; the layers."""
-    values = np.nan_to_num(np.array(colors, np.float64)).clip(0, 1).reshape(-1, 3, 4)
+    values = np.fmin(np.fmax(np.array(colors, np.float64), 0), 1).reshape(-1, 3, 4)
     linear = np.array([style.linear or style.model == "PHYSICAL" for style in styles])
     if linear.any():
         values[linear, :, :3] = srgb_from_linear(values[linear, :, :3])

@@ -79,6 +79,7 @@ class Inventory:
         """On the worker that has decoded it."""
         for bitmap in cargo.images:
             self.textures.foresee(bitmap)
+        self._meshes.foresee(cargo)
 
     def stage(self, cargo: Cargo, deadline: float) -> bool:
         """Uploads the images of content that is about to arrive. False if the time ran out first."""
@@ -91,6 +92,7 @@ class Inventory:
         """Puts arriving content on the GPU, ahead of the frame that first shows it."""
         self.stage(cargo, math.inf)
         self._staged = None
+        self._meshes.take_in(cargo)
         self._waiting[cargo] = None
         if len(self._waiting) >= _FILES_AT_ONCE or cargo.size >= _LARGE_FILE or not more_to_come:
             waiting, self._waiting = self._waiting, {}

@@ -33,7 +33,7 @@ from x3drt.streaming.tiles.records import (
 from x3drt.streaming.tiles.tree import TileTree
 
 #: How many of the missing tiles get their place in the queue each frame; more than the workers finish in one.
-_RANKED = 128
+_RANKED, _RANKED_AT_LEISURE = 32, 128
 
 
 class Lens(NamedTuple):
@@ -156,7 +156,8 @@ class Selector:
 
     def _most_urgent(self) -> list[Loadable]:
         rows = self.listed(MISSING)
-        ranked = rows[np.argsort(-self.tree.rows.records["priority"][rows], kind="stable")[:_RANKED]]
+        count = _RANKED if self._pager.leisure == 1 else _RANKED_AT_LEISURE
+        ranked = rows[np.argsort(-self.tree.rows.records["priority"][rows], kind="stable")[:count]]
         return self._inlines(ranked)
 
     def pinned(self) -> set[Loadable]:
