@@ -86,3 +86,15 @@ def test_another_locale_changes_nothing(tmp_path, x3drt_command):
     assert x3drt_command("info", "é.wrl", **plain).returncode == 0
     assert x3drt_command("convert", "é.wrl", "ü.x3d", **plain).returncode == 0
     assert "世界" in (tmp_path / "ü.x3d").read_text("utf-8")
+
+
+def test_a_file_on_its_authors_drive_is_found_beside_the_scene(tmp_path, x3drt_command):
+    put(tmp_path / "my box.wrl", b"#VRML V2.0 utf8\nShape { geometry Box { } }")
+    put(tmp_path / "a.wrl", b'#VRML V2.0 utf8\nInline { url "C:\\\\Users\\\\me\\\\my box.wrl" }')
+    assert x3drt_command("render", "a.wrl", "-o", "a.png", "--size", "8x8", "--strict").returncode == 0
+
+
+def test_a_name_that_the_console_cannot_show_is_escaped(tmp_path, x3drt_command):
+    put(tmp_path / "世界.wrl", b"#VRML V2.0 utf8\nGrup { }")
+    done = x3drt_command("validate", "世界.wrl", PYTHONIOENCODING="cp1252")
+    assert "\\u4e16\\u754c.wrl:2" in done.stdout

@@ -4,6 +4,7 @@ import gzip
 import json
 import threading
 from base64 import b64encode
+from types import SimpleNamespace
 
 import pytest
 
@@ -25,6 +26,7 @@ from tests.support.tilesets import (
     tiling,
     write_land,
 )
+from x3drt.api.bundling import paths
 
 
 def convert(source, target, **options):
@@ -128,6 +130,24 @@ def test_files_that_differ_only_in_their_query_or_clash_with_a_folder_are_kept_a
     found = shown(tmp_path / "moved/scene.x3d")
     assert len({(tmp_path / "moved" / name).read_bytes() for name in found}) == 4
     assert not any(name.startswith(".") for name in files(tmp_path / "moved") | files(tmp_path / "back"))
+
+
+def test_names_that_windows_confuses_or_forbids_are_kept_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(paths, "sys", SimpleNamespace(platform="win32"))
+    names = ["a.glb", "A.glb", "aux.glb", "b%3F.glb"]
+    put(tmp_path / "web/tileset.json", holding(*names))
+
+    def answer(request):
+        name = request.path[1:]
+        return (
+            (200, {}, ground(f"r{names.index(name)}").glb()) if name in names else files_in(tmp_path / "web")(request)
+        )
+
+    with serving(answer) as server:
+        convert(server.url + "/tileset.json", tmp_path / "out/scene.x3d")
+    found = shown(tmp_path / "out/scene.x3d")
+    assert len({name.lower() for name in found}) == 4
+    assert not any("?" in name or name.endswith("/aux.glb") for name in ["/" + one for one in found])
 
 
 def test_implicit_content_above_the_folder(tmp_path):

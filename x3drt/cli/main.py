@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -64,15 +65,18 @@ def _in_one_line(error: Exception) -> str:
 
 
 def main() -> None:
-    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    # click expands wildcards on Windows only in the arguments that it reads itself.
+    debug, sys.argv[1:] = "--debug" in sys.argv, [word for word in sys.argv[1:] if word != "--debug"]
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Nothing here multiplies large matrices, and BLAS's idle threads spin on the cores that loading needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 20, 20)  # scenes are many long-lived objects and few cycles
     try:
         with ending_promptly():
-            x3drt(arguments, "x3drt")
+            x3drt(prog_name="x3drt")
     except Exception as error:
-        if "--debug" in sys.argv:
+        if debug:
             raise
         click.echo(f"error: {_in_one_line(error)}", err=True)
         sys.exit(1)

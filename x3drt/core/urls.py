@@ -61,7 +61,7 @@ def find_file(url: str) -> Path:
     try:
         for name in path.parts[bool(path.anchor) :]:
             there = os.path.lexists(found / name)
-            found /= name if there else _names_in(found, found.stat().st_mtime_ns)[_folded(name)]
+            found /= name if there else _names_in(found, found.stat().st_mtime_ns)[folded(name)]
     except (OSError, ValueError, KeyError):
         return path
     return found
@@ -69,10 +69,10 @@ def find_file(url: str) -> Path:
 
 @lru_cache(16)
 def _names_in(folder: Path, _changed: int) -> dict[str, str]:
-    return {_folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
+    return {folded(entry.name): entry.name for entry in sorted(folder.iterdir())}
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -81,6 +81,8 @@ def resolve(base: str, reference: str) -> str:
     if is_data(reference):
         return reference
     start, slashed = base or Path.cwd().as_uri() + "/", reference.replace("\\", "/")
+    if slashed[1:3] == ":/" and slashed[0].isalpha() and not (_WINDOWS and is_local(start)):
+        slashed = "./" + posixpath.basename(slashed)  # a drive of the author's machine: the file may have come along
     try:
         url = _join_on_windows(start, slashed) if _WINDOWS else urljoin(start, slashed)
     except ValueError:  # fetching it fails, like any other URL that leads nowhere

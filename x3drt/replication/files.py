@@ -36,7 +36,9 @@ class SharedFolder:
 
     def check(self, url: str) -> None:
         try:
-            inside = self._folder and urls.find_file(url).resolve().relative_to(self._folder)
+            # Merely looking at another share would have Windows log the user in there.
+            at_home = urls.to_path(url).drive.lower() == urls.to_path(self.url).drive.lower()
+            inside = urls.find_file(url).resolve().relative_to(self._folder) if self._folder and at_home else None
         except (OSError, ValueError, RuntimeError):
             inside = None
         if inside is None or any(part.startswith(".") for part in inside.parts):

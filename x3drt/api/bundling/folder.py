@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from x3drt.api.bundling.paths import file_key
 from x3drt.api.bundling.store import Progress, Store
 from x3drt.core import urls
 from x3drt.core.diagnostics import X3DError
@@ -28,7 +29,7 @@ class Output:
         #: The place of the top file.
         self.top = ENTRY if path.suffix.lower() == ".3tz" else path.name
         self._workplace, self._numbers = workplace, itertools.count()
-        self._identities = {self.top: ""}
+        self._identities = {file_key(self.top): ""}
         self._files: dict[str, Path] = {}
         self._folders: set[str] = set()
 
@@ -37,20 +38,21 @@ class Output:
         taken: dict[str, Claim] = {}
         for claim in claims:
             place, identity, _ = claim
-            if taken.setdefault(place, claim)[1] != identity or not self.is_free(place, identity):
+            if taken.setdefault(file_key(place), claim)[1] != identity or not self.is_free(place, identity):
                 return False
-        for place, identity, file in taken.values():
-            if place not in self._identities:
-                self._identities[place] = identity
-                self._folders.update(_folders_above(place))
+        for key, (place, identity, file) in taken.items():
+            if key not in self._identities:
+                self._identities[key] = identity
+                self._folders.update(_folders_above(key))
                 if file is not None:
                     self._files[place] = file
         return True
 
     def is_free(self, place: str, identity: str) -> bool:
-        if self._identities.get(place, identity) != identity or place in self._folders:
+        key = file_key(place)
+        if self._identities.get(key, identity) != identity or key in self._folders:
             return False
-        return self._identities.keys().isdisjoint(_folders_above(place))
+        return self._identities.keys().isdisjoint(_folders_above(key))
 
     def draft(self, place: str) -> Path:
         """Where to write the file for a place. Its name is the same, for writers that go by the suffix."""

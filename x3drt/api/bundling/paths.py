@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+import sys
 from urllib.parse import quote, unquote, urlsplit
 
 from x3drt.core import urls
@@ -16,6 +17,7 @@ _X3D = re.compile(rf"[^?#]*({'|'.join(map(re.escape, X3D_SUFFIXES))})([?#]|$)", 
 _TAIL = re.compile(r"[?#]")
 #: Hidden names are refused so that no tileset can plant another program's settings.
 _BAD_NAME = re.compile(r"(^|/)\.|[\x00-\x1f\\:\ud800-\udfff]")
+_BAD_ON_WINDOWS = re.compile(r'[<>"|?*]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *([./]|$)', re.IGNORECASE)
 _LONGEST_NAME = 200
 
 
@@ -44,7 +46,12 @@ def place_of(folder: str, reference: str) -> str | None:
         return None
     place = posixpath.normpath(posixpath.join(folder, path))
     fit = not _BAD_NAME.search(place) and all(len(name.encode()) <= _LONGEST_NAME for name in place.split("/"))
-    return place if fit else None
+    return place if fit and not (sys.platform == "win32" and _BAD_ON_WINDOWS.search(place)) else None
+
+
+def file_key(place: str) -> str:
+    """The same for places that are one file on this system."""
+    return urls.folded(place) if sys.platform in ("darwin", "win32") else place
 
 
 def levels_up(reference: str) -> int:
@@ -61,7 +68,8 @@ def elsewhere(folder: str, key: str, name: str, depth: int) -> str:
 
 def safe_name(reference: str) -> str:
     name = unquote(posixpath.basename(split(reference)[0]))
-    return quote(re.sub(r"[^\w.-]", "_", name)[-40:].lstrip(".") or "content")
+    name = re.sub(r"[^\w.-]", "_", name)[-40:].strip(".") or "content"
+    return quote("_" + name if _BAD_ON_WINDOWS.search(name) else name)
 
 
 def rebased(reference: str, old_base: str, new_base: str) -> str:
