@@ -4,7 +4,8 @@ import pytest
 
 import x3drt
 from tests.support.quadtree import x3d
-from tests.support.sharing import Room, quiet
+from tests.support.sharing import Room
+from tests.support.tilesets import quiet
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import pytest
 
 import x3drt
 from tests.support.quadtree import above, names, write_quadtree
-from tests.support.sharing import Room, digest, problems, quiet
+from tests.support.sharing import Room, digest, problems
+from tests.support.tilesets import quiet
 from x3drt import nodes
 
 BOX = "<Shape><Appearance><Material diffuseColor='1 0.5 0'/></Appearance><Box/></Shape>"

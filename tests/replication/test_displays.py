@@ -7,7 +7,8 @@ import pytest
 
 import x3drt
 from tests.support.quadtree import write_quadtree
-from tests.support.sharing import Peer, Room, quiet, until
+from tests.support.sharing import Peer, Room, until
+from tests.support.tilesets import quiet
 from x3drt import nodes
 
 

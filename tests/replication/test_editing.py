@@ -7,7 +7,8 @@ import pytest
 
 import x3drt
 from tests.support.peers import random_edit
-from tests.support.sharing import Peer, Room, digest, problems, quiet, until
+from tests.support.sharing import Peer, Room, digest, problems, until
+from tests.support.tilesets import quiet
 from x3drt import nodes
 from x3drt.core import limits
 from x3drt.core.field_types import FIELD_TYPES

@@ -13,7 +13,8 @@ import zmq
 
 import x3drt
 from tests.support.quadtree import x3d
-from tests.support.sharing import Room, digest, problems, quiet, until
+from tests.support.sharing import Room, digest, problems, until
+from tests.support.tilesets import quiet
 from x3drt import nodes
 from x3drt.replication import messages
 from x3drt.replication.messages import Changes, Column, Edits, Fetch, Kind, Library, Made

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import x3drt
-from tests.support.sharing import digest, problems, quiet, until
+from tests.support.sharing import digest, problems, until
+from tests.support.tilesets import quiet
 from x3drt import nodes
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import x3drt
+from tests.support.tilesets import quiet
 from x3drt.core.editing import filled_fields
 
 PATIENCE = 90
@@ -22,10 +23,6 @@ def until(condition, step=lambda: None):
         assert time.monotonic() < deadline, "it never happened"
         step()
         time.sleep(0.001)
-
-
-def quiet():
-    return x3drt.Diagnostics(None)
 
 
 def problems(scene):

@@ -99,8 +99,6 @@ class Inline(X3DChildNode, X3DBoundedObject, X3DLoadedUrlObject, Grouping, compo
     global_ = Field(SFBool, False)
 
     table_role = "inline"
-    #: The `contentUpAxis` of the Tile tree above, which sets it.
-    up_axis: str = ""
     #: ROUTEs to and from the nodes that are IMPORTed from it.
     imported_routes: Sequence[ImportedRoute] = ()
 

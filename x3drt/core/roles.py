@@ -183,6 +183,8 @@ class Loadable(Node):
     content_kind: ClassVar[str] = "scene"
 
     ticket: Ticket | None = None
+    #: The `contentUpAxis` of the Tile tree above, which sets it.
+    up_axis: str = ""
 
     def content_urls(self) -> Sequence[str]:
         """Tried in order, relative to `source_url`."""

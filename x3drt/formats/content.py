@@ -49,7 +49,7 @@ def load_content(
             give_way()
             source = Source.fetch(url, fetcher, diagnostics, node.source_url)
             give_way()
-            source.up_axis = getattr(node, "up_axis", "")
+            source.up_axis = node.up_axis
             cargo = _pack(read_content(source, node), url)
             cargo.file_size = len(source.data)
             if any(node.is_deferred("children") for node in cargo.lively):

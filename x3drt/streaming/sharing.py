@@ -46,7 +46,7 @@ def _key(node: Loadable) -> Hashable:
     base = node.source_url
     addresses = [urls.resolve(base, reference) for reference in node.content_urls()]
     # A scene from the network must not be handed a local file that another has loaded.
-    return node.content_kind, getattr(node, "up_axis", ""), not base or urls.is_local(base), *addresses
+    return node.content_kind, node.up_axis, not base or urls.is_local(base), *addresses
 
 
 def _is_shareable(cargo: Cargo) -> bool:
