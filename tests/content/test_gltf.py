@@ -8,10 +8,12 @@ import DracoPy
 import meshopt
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
 
 import x3drt
 from tests.support.models import QUARTERS, TRIANGLE, Gltf, drawn, image_file, nodes_of, parts_of, tile
+from x3drt.cli.main import x3drt as command_line
 
 UV = [[0, 0], [1, 0], [0, 0.25]]
 SQUARE = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]
@@ -196,7 +198,7 @@ def test_webp(load):
     assert_array_equal(base_pixels(load(gltf.glb())), QUARTERS[::-1])
 
 
-def test_ktx2_without_its_extra_falls_back_or_names_the_cure(load, monkeypatch):
+def test_ktx2_without_its_extra_falls_back_or_names_the_cure(load, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "opengl_basisu", None)
     gltf = Gltf()
     basis = {"KHR_texture_basisu": {"source": gltf.add("images", bufferView=gltf.view(b"\xabKTX 20\xbb"))}}
@@ -205,6 +207,8 @@ def test_ktx2_without_its_extra_falls_back_or_names_the_cure(load, monkeypatch):
     assert not scene.diagnostics.problems
     del gltf.json["textures"][0]["source"]
     assert "x3drt[ktx2]" in load(gltf.glb()).diagnostics.missing[0].message
+    (tmp_path / "basis.glb").write_bytes(gltf.glb())
+    assert CliRunner().invoke(command_line, ["trace", str(tmp_path / "basis.glb")]).exit_code == 0
 
 
 def test_ktx2(shared):

@@ -50,7 +50,7 @@ def _list_events(scene: Any, times: Iterable[float], views: Sequence[Any], setti
 
     for event in trace_events(scene, times, views, settings=settings):
         click.echo(msgspec.json.encode(event._asdict()))
-    fail_if_incomplete(scene.diagnostics)
+    fail_if_incomplete(scene.diagnostics, needs_textures=False)
 
 
 def _list_tiles(scene: Any, views: Sequence[Any], why: str | None, settings: Any) -> None:
@@ -66,6 +66,6 @@ def _list_tiles(scene: Any, views: Sequence[Any], why: str | None, settings: Any
             line["why"] = reasons = [explanation._asdict() for explanation in browser.explain(why)]
             explained |= bool(reasons)
         click.echo(json.dumps(line))
-    fail_if_incomplete(scene.diagnostics)
+    fail_if_incomplete(scene.diagnostics, needs_textures=False)
     if why and not explained:
         raise X3DError(f"no tile has the content {why} in the files that these views read; name it as `shown` does")
