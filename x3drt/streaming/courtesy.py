@@ -11,7 +11,7 @@ from contextlib import contextmanager
 #: Seconds: until a frame gets the GIL back from a worker, and the longest that a worker stands aside for one.
 _SWITCH_INTERVAL, _LONGEST_WAIT = 0.0002, 0.05
 #: A frame takes up to so many turns, and the gaps between them are shorter than so many seconds.
-_TURNS, _GAP = 3, 0.0005
+_TURNS, _GAP = 3, 0.0002
 #: A full collection stops a large scene for tenths of a second. It waits for this many times as many new objects.
 _PATIENCE = 100
 
@@ -22,6 +22,7 @@ class Courtesy:
     def __init__(self) -> None:
         self._free, self._holder = threading.Event(), 0
         self._free.set()
+        #: Turns since the main thread last took a rest.
         self._turns, self._gap_ends = 0, 0.0
         self._first_in_line = threading.Lock()  # the others sleep on it, and do not wake after each turn
         self._restore: weakref.finalize[..., Courtesy] | None = None
@@ -35,24 +36,25 @@ class Courtesy:
             return
         usual, self._holder = sys.getswitchinterval(), threading.get_ident()
         sys.setswitchinterval(min(usual, _SWITCH_INTERVAL))
+        self._turns = self._turns + 1 if time.perf_counter() < self._gap_ends else 1
         self._free.clear()
         try:
             yield
         finally:
-            self._turns, self._gap_ends = self._turns + 1, time.perf_counter() + _GAP
+            self._gap_ends = time.perf_counter() + _GAP
             self._free.set()
             sys.setswitchinterval(usual)
 
     def give_way(self) -> None:
-        """For a worker, between two steps of its job."""
-        if threading.get_ident() == self._holder:
+        """For a worker, between two steps of its job. It does not wait for a main thread that never rests."""
+        if threading.get_ident() == self._holder or not self._in_the_way():
             return
-        last_turn = self._turns + _TURNS
         with self._first_in_line:
-            while self._turns < last_turn and not (self._free.is_set() and time.perf_counter() > self._gap_ends):
-                if not self._free.wait(_LONGEST_WAIT):
-                    return
+            while self._in_the_way() and self._free.wait(_LONGEST_WAIT):
                 time.sleep(_GAP)
+
+    def _in_the_way(self) -> bool:
+        return self._turns <= _TURNS and not (self._free.is_set() and time.perf_counter() > self._gap_ends)
 
     def put_off_collections(self, wanted: bool) -> None:
         if wanted and self._restore is None:
