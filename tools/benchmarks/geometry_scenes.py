@@ -20,14 +20,14 @@ def write_scenes(folder: Path, triangles: int) -> list[Path]:
     for name, make in KINDS.items():
         paths.append(folder / f"{name}.x3d")
         shape = f"<Shape><Appearance><Material emissiveColor='.2 .2 .2'/></Appearance>{make(triangles)}</Shape>"
-        scene = f"<Scene><Viewpoint position='0 -1.5 2.4' orientation='1 0 0 .56'/>{shape}</Scene>"
-        if name.endswith("elevation_grid"):
-            scene = f"<Scene>{_GRID_VIEWS[name]}{shape}</Scene>"
+        scene = f"<Scene>{_OTHER_VIEWS.get(name, _VIEW)}{shape}</Scene>"
         paths[-1].write_text(f"<?xml version='1.0' encoding='UTF-8'?>\n<X3D profile='Full' version='4.0'>{scene}</X3D>")
     return paths
 
 
-_GRID_VIEWS = {
+_VIEW = "<Viewpoint position='0 -1.5 2.4' orientation='1 0 0 .56'/>"
+_OTHER_VIEWS = {
+    "faces_concave": "<Viewpoint position='0 -1500 2400' orientation='1 0 0 .56'/>",
     "elevation_grid": "<Viewpoint position='1 2.4 2.5' orientation='1 0 0 -1.01'/>",
     "geo_elevation_grid": "<GeoViewpoint position='46.05 7.05 16000' orientation='1 0 0 -1.57'/>",
 }
@@ -78,7 +78,7 @@ def _concave(triangles: int) -> str:
     outline = np.array([(0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 1)])
     pair = np.array([outline, (3, 2) - outline]) @ (1, x.shape[1])
     index = np.arange(x.size).reshape(x.shape)[:-1:2, :-1:3].reshape(-1, 1, 1) + pair
-    points = _coordinates(np.stack([x, y, _hills(x, y)], -1))
+    points = _coordinates(1000 * np.stack([x, y, _hills(x, y)], -1))  # Castle drops small concave faces
     return _node("IndexedFaceSet", points, coordIndex=separated(index.reshape(-1, 8)), convex="false", creaseAngle=0.5)
 
 

@@ -89,7 +89,8 @@ def command(
 
 @contextmanager
 def _lasting() -> Iterator[None]:
-    """For making what lasts as long as the process. The cycle collector never scans it."""
+    """For making what lasts as long as the command. The cycle collector does not scan it."""
+    click.get_current_context().call_on_close(gc.unfreeze)
     with collector_paused():
         yield
         gc.freeze()
