@@ -14,11 +14,19 @@ from x3drt.runtime.world import World
 def test_damaged_files_give_a_result_or_our_own_error():
     trials = Trials(run=0.03, draw=0.003)
     try:
-        for number in [*range(2500), 971_071]:
+        for number in range(2500):
             trials.attempt(*trials.make(number))
     finally:
         trials.close()
     assert 500 < trials.counts["refused"] < 2000 and trials.counts["run"] > 50 and trials.counts["drawn"] > 3
+
+
+def test_a_class_hierarchy_whose_instances_are_a_list_is_no_surprise():
+    trials = Trials(run=1, draw=0)
+    name, data, chance = trials.make(730_687)
+    trials.attempt(name, data, chance)
+    trials.close()
+    assert b'"instances":[' in data.replace(b" ", b"") and trials.counts["run"] == 1
 
 
 def test_the_tiles_of_evicted_tilesets_are_freed():

@@ -89,7 +89,7 @@ class _Hierarchy:
         self._class_ids = self._numbers("classIds", json["instancesLength"])
 
     def decoders(self) -> dict[str, Callable[[], Array]]:
-        names = {name: partial(self._inherited, name) for one in self._classes for name in one["instances"]}
+        names = {name: partial(self._inherited, name) for one in self._classes for name in {**one["instances"]}}
         return {"class": self._class_names, **names}
 
     def _numbers(self, name: str, count: int) -> Ints:
