@@ -12,11 +12,12 @@ from x3drt.core.diagnostics import X3DError
 from x3drt.core.fetching import Fetcher
 from x3drt.core.node import Node, walk
 from x3drt.core.scene import Scene
+from x3drt.formats.suffixes import TILE_CONTENT_SUFFIXES
 from x3drt.formats.x3d.writing import X3D_SUFFIXES
 from x3drt.viewer.kernels import SELECTION
 from x3drt.viewer.text import file_name
 
-_SCENE_SUFFIXES = (*X3D_SUFFIXES, ".json", ".3tz", ".glb", ".gltf", ".obj", ".ply", ".b3dm", ".i3dm", ".pnts", ".cmpt")
+_SCENE_SUFFIXES = (*X3D_SUFFIXES, *TILE_CONTENT_SUFFIXES, ".json", ".3tz", ".obj", ".ply")
 
 
 class Address(NamedTuple):

@@ -21,6 +21,7 @@ from x3drt.formats.gltf.document import Document
 from x3drt.formats.gltf.poses import Hierarchy
 from x3drt.formats.gltf.vertices import Vertices
 from x3drt.geometry.arrays import Floats, normalized
+from x3drt.geometry.blending import lerp
 from x3drt.geometry.rotations import axis_angle_from_quaternion, shortest_slerp
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def _sampled(track: _Track, times: Floats, path: str) -> Floats:
     start, end = track.values[low], track.values[high]
     if path == "rotation":
         return shortest_slerp(normalized(start), normalized(end), weight)
-    return start + (end - start) * weight[:, None]
+    return lerp(start, end, weight)
 
 
 def _track(document: Document, keyframes: schema.Keyframes) -> _Track:
