@@ -14,7 +14,7 @@ from x3drt.runtime.world import World
 def test_damaged_files_give_a_result_or_our_own_error():
     trials = Trials(run=0.03, draw=0.003)
     try:
-        for number in range(2500):
+        for number in [*range(2500), 971_071]:
             trials.attempt(*trials.make(number))
     finally:
         trials.close()
